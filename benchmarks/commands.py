@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from stationbook.contents import chapters
+from stationbook.chapter.contents import chapters
 from stationbook.stations.bundled import catalogue
 
 

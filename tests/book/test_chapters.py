@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import stationbook
-from stationbook.contents import chapters
+from stationbook.chapter.contents import chapters
 from stationbook.paths import SOURCES
 
 pytestmark = pytest.mark.slow

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from stationbook.contents import chapters
+from stationbook.chapter.contents import chapters
 from stationbook.paths import SOURCES
 
 pytestmark = pytest.mark.slow

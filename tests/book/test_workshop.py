@@ -3,8 +3,8 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from stationbook.contents import chapters
-from stationbook.exercises import solutions
+from stationbook.chapter.contents import chapters
+from stationbook.chapter.exercises import solutions
 
 # A wrong answer of the right shape: another name, or numbers that are a twentieth out.
 SPOIL = """

@@ -17,7 +17,7 @@ import stationbook
 from stationbook.evaluation.backtest import backtest
 from stationbook.evaluation.splits import RollingOrigin
 from stationbook.evaluation.tuning import Tuned
-from stationbook.drafts import FoldStore
+from stationbook.results.drafts import FoldStore
 
 folder, last = Path(sys.argv[1]), int(sys.argv[2])
 fits = 0

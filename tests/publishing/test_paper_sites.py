@@ -1,4 +1,4 @@
-from stationbook.contents import chapters
+from stationbook.chapter.contents import chapters
 from stationbook.publishing.book import station_for
 
 STUDIES = [entry for entry in chapters().values() if "paper_site" in entry.about]

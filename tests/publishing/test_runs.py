@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from stationbook.contents import Entry, chapter
+from stationbook.chapter.contents import Entry, chapter
 from stationbook.errors import InputError
-from stationbook.publishing.jobs import Job
-from stationbook.publishing.owned import file_hash, files_in
 from stationbook.publishing.report import Report
-from stationbook.publishing.requests import Request
 from stationbook.publishing.runs import Problems, run_reports
+from stationbook.results.owned import file_hash, files_in
+from stationbook.running.jobs import Job
+from stationbook.running.requests import Request
 
 PARAMETERS = "station = ''\nstart = ''\nend = ''\ndrop = []\ncolumn = []\nselect = ''\n"
 

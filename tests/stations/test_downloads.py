@@ -7,8 +7,8 @@ import pytest
 
 from stationbook import load
 from stationbook.errors import InputError
-from stationbook.stations import fetching
-from stationbook.stations.fetching import DownloadError
+from stationbook.stations.services import fetching
+from stationbook.stations.services.fetching import DownloadError
 
 ADDRESSES = ["open-meteo:38.72,-9.14", "power:40.73,-91.96", "ghcn:KSM00047108", "usgs:05490500"]
 PERIOD = {"start": "2019-01", "end": "2019-03"}

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from stationbook.errors import InputError
-from stationbook.stations import layouts
-from stationbook.stations.columns import recognise
+from stationbook.stations.files import layouts
+from stationbook.stations.files.columns import recognise
 
 NAMES = {
     "tmean": ["tmean", "Mean Temp (°C)", "TAVG [degC]", "temp_avg_c", "Average temperature, C"],

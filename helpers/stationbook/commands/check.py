@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
+from stationbook.chapter.contents import chapters
 from stationbook.commands.options import station_options, tell
-from stationbook.contents import chapters
 from stationbook.errors import CannotRun
 
 MASKED_SHOWN = 10

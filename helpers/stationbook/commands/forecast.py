@@ -56,7 +56,7 @@ def forecast(
     A station that fails is reported and the others go on; the exit status is then not 0.
     """
     from stationbook.bulletins import Forecast, forecast_all
-    from stationbook.results import to_csv
+    from stationbook.results.files import to_csv
 
     errors, first = [], True
     for outcome in forecast_all(stations, as_of=as_of.date() if as_of else None, **options):

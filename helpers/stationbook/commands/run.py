@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from stationbook import contents
+from stationbook.chapter import contents
 from stationbook.commands.options import as_settings, effort_option, finish, station_options, tell
 
 
@@ -44,8 +44,8 @@ def run(
     usual = [key for key, entry in contents.chapters().items() if entry.id != "network"]
     entries = [contents.chapter(key) for key in dict.fromkeys(ids or usual)]
 
-    from stationbook.publishing.requests import Request, read_list
     from stationbook.publishing.runs import run_stations
+    from stationbook.running.requests import Request, read_list
 
     given = [*as_settings(options), *settings]
     requests = [Request(source, entries, given) for source in sources]

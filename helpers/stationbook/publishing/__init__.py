@@ -1,4 +1,4 @@
-"""Running chapters as notebooks, and making sites and workshop kits from them."""
+"""The book, reports and workshop kits as pages."""
 
 import sys
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from stationbook.contents import Entry, chapters
+from stationbook.chapter.contents import Entry, chapters
 from stationbook.errors import InputError
 from stationbook.paths import SOURCES
 from stationbook.publishing import site
-from stationbook.publishing.jobs import code_hash, text_hash, versions
-from stationbook.publishing.owned import OwnedFolder, file_hash, files_in
 from stationbook.publishing.report import WORK, Report
-from stationbook.publishing.requests import Request
 from stationbook.publishing.runs import Problems, Tell, run_reports
+from stationbook.results.owned import OwnedFolder, file_hash, files_in
+from stationbook.running.jobs import code_hash, text_hash, versions
+from stationbook.running.requests import Request
 from stationbook.stations.station import Station
 
 STAMP = ".stationbook-sources"

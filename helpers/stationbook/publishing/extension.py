@@ -8,7 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from stationbook.paths import SOURCES
-from stationbook.publishing.owned import MANIFEST, OwnedFolder, files_in
+from stationbook.results.owned import MANIFEST, OwnedFolder, files_in
 
 FINDINGS = "book/findings"
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from stationbook.contents import Entry, chapters, source
+from stationbook.chapter.contents import Entry, chapters, source
 from stationbook.display import style
 from stationbook.display.words import as_text, label, name_of
 from stationbook.paths import PACKAGE

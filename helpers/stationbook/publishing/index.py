@@ -10,15 +10,15 @@ from urllib.parse import quote
 import jinja2
 import pandas as pd
 
-from stationbook import results
 from stationbook.display.tables import to_html
 from stationbook.display.words import label
 from stationbook.evaluation.network import Span, shared_period
 from stationbook.evaluation.scores import score
 from stationbook.paths import SOURCES
-from stationbook.publishing.owned import OwnedFolder
 from stationbook.publishing.report import WORK
 from stationbook.publishing.report_pages import describe
+from stationbook.results import files as result_files
+from stationbook.results.owned import OwnedFolder
 
 FILES = ("index.html", "comparison.csv")
 TEST = ["chapter", "experiment", "target", "horizon"]
@@ -26,7 +26,7 @@ TEST = ["chapter", "experiment", "target", "horizon"]
 
 def write(out: Path, failures: Mapping[str, str]) -> None:
     """Describe every station folder in ``out``, and the stations that could not be run."""
-    runs = results.station_runs(out)
+    runs = result_files.station_runs(out)
     comparison = _compare(runs) if len(runs) > 1 else pd.DataFrame()
     stations = [
         {
@@ -43,22 +43,22 @@ def write(out: Path, failures: Mapping[str, str]) -> None:
     with TemporaryDirectory(prefix=WORK, dir=out) as staging:
         Path(staging, FILES[0]).write_text(page, encoding="utf-8")
         if not comparison.empty:
-            Path(staging, FILES[1]).write_bytes(results.to_csv(comparison).encode())
+            Path(staging, FILES[1]).write_bytes(result_files.to_csv(comparison).encode())
         OwnedFolder(out).publish(Path(staging))
 
 
 def _compare(runs: Mapping[Path, dict[str, Any]]) -> pd.DataFrame:
     """Scores over shared test periods. Stations are read one at a time, to keep memory flat."""
     spans: dict[tuple[Any, ...], dict[Path, Span]] = defaultdict(dict)
-    files = [folder / results.PREDICTIONS for folder in runs]
+    files = [folder / result_files.PREDICTIONS for folder in runs]
     files = [file for file in files if file.exists()]
     for file in files:
-        for test, dates in results.read_table(file).groupby(TEST, sort=False)["date"]:
+        for test, dates in result_files.read_table(file).groupby(TEST, sort=False)["date"]:
             spans[test][file] = dates.min(), dates.max()
     shared = {test: shared_period(by_station) for test, by_station in spans.items()}
     tables = []
     for file in files:
-        for test, rows in results.read_table(file).groupby(TEST, sort=False):
+        for test, rows in result_files.read_table(file).groupby(TEST, sort=False):
             members, (first, last) = shared[test]
             if file in members and len(members) > 1:
                 scores = score(rows[rows["date"].between(first, last)], by=[*TEST, "model"])

@@ -7,19 +7,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from stationbook import drafts, results
-from stationbook.contents import EFFORTS, chapters
+from stationbook.chapter.contents import EFFORTS, chapters
 from stationbook.errors import CannotRun, InputError
 from stationbook.publishing import report_pages
-from stationbook.publishing.jobs import Job, data_hash, text_hash, versions
-from stationbook.publishing.kernels import Outcome
-from stationbook.publishing.owned import OwnedFolder, files_in, safe_name
-from stationbook.publishing.requests import Request
+from stationbook.results import drafts
+from stationbook.results import files as result_files
+from stationbook.results.owned import OwnedFolder, files_in, safe_name
+from stationbook.running.jobs import Job, data_hash, text_hash, versions
+from stationbook.running.kernels import Outcome
+from stationbook.running.requests import Request
 from stationbook.stations.sources import identity
 from stationbook.stations.station import Station
 
 WORK = ".stationbook-work"
-TABLES = (results.SCORES, results.PREDICTIONS)
+TABLES = (result_files.SCORES, result_files.PREDICTIONS)
 
 
 @dataclass
@@ -49,8 +50,8 @@ class Report:
             easiest = min(self.request.entries, key=lambda entry: entry.about["needs"]["years"])
             reason = self.outcomes[easiest.id].reason
             raise InputError(f"No chosen chapter can run, not even {easiest.id}. {reason}")
-        self.folder.refuse_if_theirs(["index.html", results.RUN, *TABLES])
-        self._before = results.read_run(self.folder.path) or {"chapters": {}}
+        self.folder.refuse_if_theirs(["index.html", result_files.RUN, *TABLES])
+        self._before = result_files.read_run(self.folder.path) or {"chapters": {}}
         self._earlier = self._results_to_build_on()
 
     def _results_to_build_on(self) -> dict[str, dict[str, Any]]:
@@ -114,7 +115,7 @@ class Report:
                     (staging / name).parent.mkdir(parents=True, exist_ok=True)
                     with suppress(FileNotFoundError):
                         shutil.copy(home / name, staging / name)
-            results.merge_tables(homes, staging)
+            result_files.merge_tables(homes, staging)
             run = {
                 "station": self.station.name,
                 "source": self.station.source,
@@ -123,7 +124,7 @@ class Report:
                 "versions": versions(),
                 "chapters": records,
             }
-            results.write_run(staging, run)
+            result_files.write_run(staging, run)
             if self.with_pages:
                 report_pages.render(self.station, run, staging, Path(scratch, "source"))
             self.folder.publish(staging)

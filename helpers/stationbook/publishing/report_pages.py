@@ -8,12 +8,12 @@ from typing import Any
 import nbformat
 import yaml
 
-from stationbook.contents import chapters
+from stationbook.chapter.contents import chapters
+from stationbook.chapter.copies import relink, relink_cells
 from stationbook.display.words import as_text
 from stationbook.paths import SOURCES
 from stationbook.publishing import site
-from stationbook.publishing.notebooks import relink, relink_cells
-from stationbook.publishing.owned import safe_name
+from stationbook.results.owned import safe_name
 from stationbook.stations.station import Station
 from stationbook.stations.variables import ADJECTIVES
 

@@ -10,13 +10,14 @@ import joblib
 import psutil
 
 from stationbook.errors import InputError
-from stationbook.publishing import index, kernels
-from stationbook.publishing.cluster import Cluster
-from stationbook.publishing.jobs import Job
-from stationbook.publishing.kernels import Outcome
-from stationbook.publishing.owned import OwnedFolder, safe_name
+from stationbook.publishing import index
 from stationbook.publishing.report import WORK, Report
-from stationbook.publishing.requests import Request
+from stationbook.results.owned import OwnedFolder, safe_name
+from stationbook.running import kernels
+from stationbook.running.cluster import Cluster
+from stationbook.running.jobs import Job
+from stationbook.running.kernels import Outcome
+from stationbook.running.requests import Request
 
 Tell = Callable[[str], None]
 

@@ -12,13 +12,13 @@ import jupytext
 import nbformat
 from nbformat.v4 import new_code_cell
 
-from stationbook import results
-from stationbook.contents import Entry, chapters, source, tags
+from stationbook.chapter.contents import Entry, chapters, source, tags
+from stationbook.chapter.copies import copy_of, relink, relink_cells
 from stationbook.display.words import as_text
 from stationbook.errors import CannotRun, InputError
 from stationbook.paths import SOURCES
-from stationbook.publishing.notebooks import copy_of, relink, relink_cells
-from stationbook.publishing.owned import OwnedFolder, safe_name
+from stationbook.results import files as result_files
+from stationbook.results.owned import OwnedFolder, safe_name
 from stationbook.stations.bundled import catalogue
 from stationbook.stations.station import Station
 
@@ -44,7 +44,7 @@ def write_kits(out: Path, station: Station | None, source_name: str = "") -> lis
             for page in CONCEPTS:
                 _write(kit / "concepts" / page.name, relink(_read(page), _linker("", "../")))
             if station and own_file:
-                _write(kit / address, results.to_csv(station.data, index=True))
+                _write(kit / address, result_files.to_csv(station.data, index=True))
             for entry in chapters().values():
                 notebook = _notebook(entry, stations[entry.id], solved=role == "instructor")
                 nbformat.write(notebook, kit / entry.path.name)

@@ -11,10 +11,10 @@ import pandas as pd
 from stationbook.errors import InputError, listed
 from stationbook.stations import quality, sources
 from stationbook.stations.bundled import catalogue, read_bundled
-from stationbook.stations.columns import parse_option
-from stationbook.stations.layouts import check_size
-from stationbook.stations.reader import Hints, read
-from stationbook.stations.services import SERVICES, download, parse_address
+from stationbook.stations.files.columns import parse_option
+from stationbook.stations.files.layouts import check_size
+from stationbook.stations.files.reader import Hints, read
+from stationbook.stations.services.downloads import SERVICES, download, parse_address
 from stationbook.stations.station import Station
 from stationbook.stations.variables import ADJECTIVES, AIR, VARIABLES
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from stationbook.stations.services import parse_address
+from stationbook.stations.services.downloads import parse_address
 
 HERE = Path()
 

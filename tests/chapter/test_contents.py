@@ -7,9 +7,9 @@ import nbformat
 import papermill
 import pytest
 
-from stationbook.contents import READING_OPTIONS, chapter, chapters, source
+from stationbook.chapter.contents import READING_OPTIONS, chapter, chapters, source
+from stationbook.chapter.exercises import solutions
 from stationbook.errors import InputError
-from stationbook.exercises import solutions
 from stationbook.paths import SOURCES
 
 each_chapter = pytest.mark.parametrize("entry", chapters().values(), ids=chapters())

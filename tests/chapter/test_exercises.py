@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stationbook.exercises import agrees
+from stationbook.chapter.exercises import agrees
 
 TABLE = pd.Series({"a": 1.0, "b": 2.0})
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from IPython.utils.capture import capture_output
 
-from stationbook.contents import Entry, source
+from stationbook.chapter.contents import Entry, source
 
 # Room for an answer rounded to three figures, and no more.
 TOLERANCE = 0.005

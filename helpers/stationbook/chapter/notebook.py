@@ -13,12 +13,14 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import display
 
-from stationbook import contents, drafts, exercises, results
+from stationbook.chapter import contents, exercises
 from stationbook.display import style, tables
 from stationbook.display.words import as_text, name_of, say
 from stationbook.evaluation.scores import score, stack
 from stationbook.models.baselines import BASELINES
 from stationbook.paths import DATA
+from stationbook.results import drafts
+from stationbook.results import files as result_files
 from stationbook.stations.bundled import catalogue
 from stationbook.stations.loading import load
 from stationbook.stations.neighbours import load_neighbour, neighbour_sources
@@ -190,12 +192,12 @@ class Chapter:
             predictions = stack(**self._kept).dropna(subset="observed")
             predictions = predictions.assign(chapter=self._entry.id)
             # A millionth of a degree is plenty, and makes the file half the size.
-            predictions = predictions.round(dict.fromkeys(results.PREDICTION_COLUMNS[-4:], 6))
+            predictions = predictions.round(dict.fromkeys(result_files.PREDICTION_COLUMNS[-4:], 6))
             scores = score(predictions, by=["chapter", "experiment", "target", "horizon", "model"])
             scores = scores.reset_index().assign(
                 station=record.name, effort=self._parameters["effort"]
             )
-            results.write_predictions(self._draft.output, predictions, scores)
+            result_files.write_predictions(self._draft.output, predictions, scores)
 
     def check(self, name: str) -> None:
         """Say whether the variable ``name`` holds the right answer to its exercise."""

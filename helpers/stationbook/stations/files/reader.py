@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from stationbook.errors import InputError, listed
-from stationbook.stations import dates, quality, units
+from stationbook.stations import quality
 from stationbook.stations.aggregate import RULES, aggregate_hours
-from stationbook.stations.columns import Column, having, identify, name_of, recognise
-from stationbook.stations.layouts import unpack
-from stationbook.stations.numbers import missing_codes, to_numbers, uses_decimal_comma
-from stationbook.stations.providers import ANYONE
-from stationbook.stations.row_dates import row_dates
+from stationbook.stations.files import dates, units
+from stationbook.stations.files.columns import Column, having, identify, name_of, recognise
+from stationbook.stations.files.layouts import unpack
+from stationbook.stations.files.numbers import missing_codes, to_numbers, uses_decimal_comma
+from stationbook.stations.files.providers import ANYONE
+from stationbook.stations.files.row_dates import row_dates
+from stationbook.stations.files.table import Table, find_table
 from stationbook.stations.station import Station
-from stationbook.stations.table import Table, find_table
 from stationbook.stations.variables import AIR, VARIABLES, How, Step
 
 # Headers that nobody would expect to become a variable.

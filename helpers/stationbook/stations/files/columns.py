@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from stationbook.errors import InputError
-from stationbook.stations.providers import ANYONE, PROVIDERS, Provider
-from stationbook.stations.units import UNITS, find_unit, squash
+from stationbook.stations.files.providers import ANYONE, PROVIDERS, Provider
+from stationbook.stations.files.units import UNITS, find_unit, squash
 from stationbook.stations.variables import VARIABLES
 
 # Patterns for a squashed header, the best first.

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.stations.columns import name_of, recognise
-from stationbook.stations.dates import DATED, month_number
+from stationbook.stations.files.columns import name_of, recognise
+from stationbook.stations.files.dates import DATED, month_number
 
 TOP_LINES, MAX_COLUMNS = 300, 1000
 

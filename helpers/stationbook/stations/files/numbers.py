@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from stationbook.stations.units import find_unit
+from stationbook.stations.files.units import find_unit
 from stationbook.stations.variables import VARIABLES
 
 COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from stationbook.errors import InputError
-from stationbook.publishing.owned import OwnedFolder, files_in, safe_name
+from stationbook.results.owned import OwnedFolder, files_in, safe_name
 
 
 @pytest.fixture

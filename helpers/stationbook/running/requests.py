@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from stationbook.contents import KINDS, READING_OPTIONS, Entry
+from stationbook.chapter.contents import KINDS, READING_OPTIONS, Entry
 from stationbook.errors import InputError
-from stationbook.stations.layouts import decoded
+from stationbook.stations.files.layouts import decoded
 from stationbook.stations.loading import load
 from stationbook.stations.sources import file_at, parts
 from stationbook.stations.station import Station

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.stations import fetching
-from stationbook.stations.fetching import DownloadError, TryAgain
-from stationbook.stations.reader import Hints, read
+from stationbook.stations.files.reader import Hints, read
+from stationbook.stations.services import fetching
+from stationbook.stations.services.fetching import DownloadError, TryAgain
 from stationbook.stations.station import Station
 
 DEFAULT_START = date(1991, 1, 1)

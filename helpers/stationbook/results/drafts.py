@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from stationbook.results import to_csv
+from stationbook.results.files import to_csv
 
 # The folder in which a chapter's kernel finds its stations and leaves its results, and the
 # address of a Dask scheduler for its folds.

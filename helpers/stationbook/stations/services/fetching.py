@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stationbook.errors import InputError
-from stationbook.stations.layouts import check_size
+from stationbook.stations.files.layouts import check_size
 
 WAITS = (1, 3)  # seconds before the second and the third attempt
 CONNECT_SECONDS, READ_SECONDS, TOTAL_SECONDS, LONGEST_WAIT = 5, 120, 600, 65

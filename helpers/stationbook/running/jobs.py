@@ -11,12 +11,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
 
-from stationbook import results
-from stationbook.contents import Entry
+from stationbook.chapter.contents import Entry
+from stationbook.chapter.copies import copy_of
 from stationbook.errors import InputError
 from stationbook.paths import DATA, PACKAGE
-from stationbook.publishing.notebooks import copy_of
-from stationbook.publishing.owned import file_hash
+from stationbook.results import files as result_files
+from stationbook.results.owned import file_hash
 from stationbook.stations.neighbours import load_neighbour, neighbour_sources
 from stationbook.stations.sources import parts
 from stationbook.stations.station import Station
@@ -70,8 +70,8 @@ class Job:
             [data_hash(s), s.name, s.source, s.credit, s.notes, s.masked.to_csv()]
             for s in self.stations.values()
         ]
-        runs = results.station_runs(self.compared_folder) if self.compared_folder else {}
-        compared = [file_hash(folder / results.PREDICTIONS) for folder in runs]
+        runs = result_files.station_runs(self.compared_folder) if self.compared_folder else {}
+        compared = [file_hash(folder / result_files.PREDICTIONS) for folder in runs]
         return text_hash([self.notebook, stations, compared, self.code, versions()])
 
 

@@ -8,7 +8,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from stationbook.contents import Entry, source, tags
+from stationbook.chapter.contents import Entry, source, tags
 from stationbook.errors import InputError
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from stationbook.errors import InputError, listed
-from stationbook.stations import dates
-from stationbook.stations.columns import Column, having, name_of
-from stationbook.stations.table import Table
+from stationbook.stations.files import dates
+from stationbook.stations.files.columns import Column, having, name_of
+from stationbook.stations.files.table import Table
 
 
 def row_dates(table: Table, columns: Mapping[int, Column], notes: list[str]) -> pd.Series:

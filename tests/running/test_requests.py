@@ -1,9 +1,9 @@
 import pytest
 
+from stationbook.chapter.contents import chapter
 from stationbook.commands.options import as_settings
-from stationbook.contents import chapter
 from stationbook.errors import InputError
-from stationbook.publishing.requests import Request, read_list
+from stationbook.running.requests import Request, read_list
 
 LISBON, FORECAST = chapter("lisbon"), chapter("forecast")
 

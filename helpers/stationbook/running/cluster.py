@@ -3,12 +3,12 @@
 import shutil
 from tempfile import TemporaryDirectory
 
-from stationbook.drafts import Draft
 from stationbook.errors import InputError
-from stationbook.publishing import kernels
-from stationbook.publishing.jobs import Job, code_hash
-from stationbook.publishing.kernels import Outcome
-from stationbook.publishing.owned import files_in
+from stationbook.results.drafts import Draft
+from stationbook.results.owned import files_in
+from stationbook.running import kernels
+from stationbook.running.jobs import Job, code_hash
+from stationbook.running.kernels import Outcome
 
 PATIENCE_SECONDS = 15
 

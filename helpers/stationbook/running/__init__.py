@@ -1,0 +1,1 @@
+"""Executing chapters: what was asked for, jobs, kernels and the cluster."""

@@ -1,0 +1,1 @@
+"""From bytes to a table: layouts, headers, dates, numbers and units."""

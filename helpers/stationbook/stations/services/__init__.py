@@ -1,0 +1,1 @@
+"""The download services, with fetching and the cache."""
