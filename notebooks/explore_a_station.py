@@ -40,6 +40,9 @@ end = ""  # last year or date to read
 drop = []  # variables to leave out
 column = []  # names for columns that are not recognised
 select = ""  # one station from a file of several
+keep = []  # columns to carry that are no standard variable
+header = ""  # column names, for a file that has none
+encoding = ""  # the encoding of a file whose letters come out wrong
 effort = "standard"  # quick, standard or paper; this chapter is the same at each
 test_start = ""  # first test date; by default the last quarter of the record is tested
 
@@ -60,7 +63,7 @@ from stationbook.evaluation.splits import Holdout
 from stationbook.features.lags import autocorrelation, lags
 from stationbook.features.rows import study_period
 from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
-from stationbook.stations.variables import STEPS_PER_YEAR, VARIABLES
+from stationbook.stations.variables import STEPS_PER_YEAR, variable
 
 chapter = Chapter("explore", globals())
 record = chapter.read_station()
@@ -81,7 +84,7 @@ target = next(name for name in ("tmean", "tmax", "tmin") if name in data)
 y = data[target]
 
 coverage = record.coverage().rename(columns={"percent": "Present (%)"})
-coverage.insert(0, "unit", [VARIABLES[name].unit for name in coverage.index])
+coverage.insert(0, "unit", [variable(name).unit for name in coverage.index])
 chapter.table(coverage, "coverage", digits=1)
 
 # %% [markdown]

@@ -46,6 +46,9 @@ end = ""  # last year or date to read
 drop = []  # variables to leave out
 column = []  # names for columns that are not recognised
 select = ""  # one station from a file of several
+keep = []  # columns to carry that are no standard variable
+header = ""  # column names, for a file that has none
+encoding = ""  # the encoding of a file whose letters come out wrong
 effort = "standard"  # quick, standard or paper
 monthly_extremes = True  # from daily data, take the month's extremes; False takes mean daily ones
 

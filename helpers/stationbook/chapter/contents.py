@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from stationbook.stations.station import Station
 
 EFFORTS = ("quick", "standard", "paper")
-READING_OPTIONS = ("start", "end", "drop", "column", "select")
+READING_OPTIONS = ("start", "end", "drop", "column", "select", "keep", "header", "encoding")
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", list: "a list"}
 
 

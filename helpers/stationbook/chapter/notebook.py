@@ -48,7 +48,9 @@ class Chapter:
 
     def __init__(self, chapter_id: str, namespace: Mapping[str, Any]) -> None:
         self._entry, self._namespace = contents.chapter(chapter_id), namespace
-        self._parameters = {name: namespace[name] for name in self._entry.defaults}
+        # A saved notebook lacks the parameters that were added since, which take their defaults.
+        defaults = self._entry.defaults
+        self._parameters = {name: namespace.get(name, defaults[name]) for name in defaults}
         # papermill only warns of a name that the notebook lacks, so read the cell that it added.
         added = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters\n")]
         self._entry.check(contents.assignments("".join(added[-1:])) | self._parameters)

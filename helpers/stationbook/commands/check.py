@@ -18,7 +18,7 @@ MASKED_SHOWN = 10
 def check(source: str, as_csv: bool, **options: Any) -> None:
     """Say what was read, changed and is missing, and which chapters can run."""
     from stationbook.stations.loading import load
-    from stationbook.stations.variables import ADJECTIVES, VARIABLES
+    from stationbook.stations.variables import ADJECTIVES, VARIABLES, variable
 
     station = load(source, **options)
     if as_csv:
@@ -29,7 +29,7 @@ def check(source: str, as_csv: bool, **options: Any) -> None:
     tell(f"{station.name}: {ADJECTIVES[station.step]} values, {first:%Y-%m-%d} to {last:%Y-%m-%d}")
     tell(f"Source: {station.source}. {station.credit}\n")
     coverage = station.coverage()
-    coverage.insert(0, "unit", [VARIABLES[name].unit for name in coverage.index])
+    coverage.insert(0, "unit", [variable(name).unit for name in coverage.index])
     tell(coverage.rename_axis(None).to_string(float_format="{:.1f}".format))
     if absent := [name for name in VARIABLES if name not in station.data]:
         tell(f"\nNot in this record: {', '.join(absent)}")

@@ -35,6 +35,16 @@ def station_options(command: F) -> F:
             help="Name a column that is not recognised.",
         ),
         click.option("--select", metavar="NAME", help="Pick one station from a file of several."),
+        click.option(
+            "--keep",
+            metavar='"HEADER[=name]"',
+            multiple=True,
+            help="Carry a column that is no standard variable, unconverted.",
+        ),
+        click.option(
+            "--header", metavar='"year,month,day,..."', help="Name the columns of a file with none."
+        ),
+        click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp949."),
     ]
     for option in reversed(options):
         command = option(command)

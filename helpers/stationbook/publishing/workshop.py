@@ -46,7 +46,8 @@ def write_kits(out: Path, station: Station | None, source_name: str = "") -> lis
             if station and own_file:
                 _write(kit / address, result_files.to_csv(station.data, index=True))
             for entry in chapters().values():
-                notebook = _notebook(entry, stations[entry.id], solved=role == "instructor")
+                keep = station.kept if station and stations[entry.id] == address else []
+                notebook = _notebook(entry, stations[entry.id], keep, solved=role == "instructor")
                 nbformat.write(notebook, kit / entry.path.name)
             nbformat.write(_setup_check(stations[HALF_DAY[0]]), kit / "00_setup_check.ipynb")
             guide = jinja2.Template(_read(TEMPLATES / f"{role}.md"), trim_blocks=True)
@@ -70,8 +71,8 @@ def _stations(station: Station | None, address: str) -> tuple[dict[str, str], li
     return stations, notes
 
 
-def _notebook(entry: Entry, station: str, solved: bool) -> Any:
-    notebook = copy_of(entry, {"station": station, "effort": "quick"})
+def _notebook(entry: Entry, station: str, keep: list[str], solved: bool) -> Any:
+    notebook = copy_of(entry, {"station": station, "keep": keep, "effort": "quick"})
     relink_cells(notebook, _linker("concepts/", ""))
     cells = []
     for cell in notebook.cells:

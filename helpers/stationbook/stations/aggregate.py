@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stationbook.stations.variables import VARIABLES, How, Step
+from stationbook.stations.variables import How, Step, variable
 
 RULES: dict[Step, str] = {
     "day": "A day needs 80% of its readings and at least three; a total needs them all.",
@@ -56,7 +56,7 @@ def aggregate_days(daily: pd.DataFrame, step: Step, extremes: bool = False) -> p
 
     With `extremes`, ``tmin`` and ``tmax`` are the period's extremes and not their means.
     """
-    ways: dict[str, How] = {name: VARIABLES[name].how for name in daily}
+    ways: dict[str, How] = {name: variable(name).how for name in daily}
     if extremes:
         ways |= {"tmin": "min", "tmax": "max"}
     table = pd.DataFrame({name: aggregate(daily[name], step, ways[name]) for name in daily})

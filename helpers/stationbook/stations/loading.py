@@ -8,36 +8,40 @@ from pathlib import Path
 
 import pandas as pd
 
-from stationbook.errors import InputError, listed
+from stationbook.errors import InputError, all_of, listed
 from stationbook.stations import quality, sources
 from stationbook.stations.bundled import catalogue, read_bundled
-from stationbook.stations.files.columns import parse_option
+from stationbook.stations.files.columns import parse_keep, parse_option
 from stationbook.stations.files.layouts import check_size
-from stationbook.stations.files.reader import Hints, read
+from stationbook.stations.files.reader import Hints, read, read_frame
 from stationbook.stations.services.downloads import SERVICES, download, parse_address
 from stationbook.stations.station import Station
-from stationbook.stations.variables import ADJECTIVES, AIR, VARIABLES
+from stationbook.stations.variables import ADJECTIVES, AIR, STEPS_PER_YEAR, VARIABLES
 
 Day = datetime.date | None
 
 
 def load(
-    source: str | Path,
+    source: str | Path | pd.DataFrame,
     *,
     start: int | str | None = None,
     end: int | str | None = None,
     drop: str | Iterable[str] = (),
     column: str | Iterable[str] = (),
     select: str | None = None,
+    keep: str | Iterable[str] = (),
+    header: str | None = None,
+    encoding: str | None = None,
     name: str | None = None,
 ) -> Station:
     """Read a station, convert it to standard units and check it.
 
     Parameters
     ----------
-    source : str or pathlib.Path
+    source : str, pathlib.Path or pandas.DataFrame
         A bundled name, a file, or ``open-meteo:LAT,LON``, ``power:LAT,LON``, ``ghcn:ID`` or
         ``usgs:ID``. Join several with ``+``: each variable comes whole from the first that has it.
+        A frame, with its dates in the index or in a column, is read and checked as a file is.
     start, end : int or str, optional
         The first and last year, month (``2020-06``) or day (``2020-06-30``) to keep.
     drop : str or list of str
@@ -47,6 +51,13 @@ def load(
         ``HEADER=variable[unit]`` for each column that is not recognised or whose unit is unclear.
     select : str, optional
         The station, or the sheet, to take from a file of several.
+    keep : str or list of str
+        ``HEADER`` or ``HEADER=name`` for each column to carry, unconverted, that is no standard
+        variable. Beside daily values, a month's value stands on the days of the month after it.
+    header : str, optional
+        The names of the columns, such as ``"year,month,day,tmax,tmin"``, for a file with none.
+    encoding : str, optional
+        The encoding of a file whose letters come out wrong, such as ``"cp949"``.
     name : str, optional
         What to call the station.
 
@@ -73,14 +84,28 @@ def load(
         raise InputError(
             f"Cannot drop {listed(unknown)}: the variables are {', '.join(VARIABLES)}."
         )
-    hints = Hints(dict(map(parse_option, _list(column))), "" if select is None else str(select))
-    parts = [_read(part, first, last, hints) for part in sources.parts(str(source))]
-    if unused := [header for header in hints.columns if header not in hints.used]:
-        headers = f" The headers are {listed(hints.headers, 40)}." if hints.headers else ""
-        raise InputError(f"--column names {listed(unused)}, which is not in the source.{headers}")
+    hints = Hints(
+        dict(map(parse_option, _list(column))),
+        "" if select is None else str(select),
+        dict(map(parse_keep, _list(keep))),
+        header or "",
+        encoding or "",
+    )
+    if len(set(hints.keep.values())) < len(hints.keep):
+        raise InputError("--keep gives two columns the same name.")
+    if isinstance(source, pd.DataFrame):
+        parts = [_read_frame(source, hints)]
+    else:
+        parts = [_read(part, first, last, hints) for part in sources.parts(str(source))]
+    for option, named in [("--column", [*hints.columns]), ("--keep", [*hints.keep])]:
+        if unused := [each for each in named if each not in hints.used]:
+            headers = f" The headers are {listed(hints.headers, 40)}." if hints.headers else ""
+            raise InputError(
+                f"{option} names {listed(unused)}, which is not in the source.{headers}"
+            )
     if hints.select and hints.select not in hints.used:
         raise InputError(f"--select names {hints.select!r}, which is not in the source.")
-    station = _join([_checked(part, first, last) for part in parts])
+    station = _join([_checked(part, first, last) for part in _on_one_step(parts)])
     return _finish(replace(station, name=name or station.name), dropped)
 
 
@@ -116,6 +141,38 @@ def _read(source: str, first: Day, last: Day, hints: Hints) -> Station:
         f"{source!r} is not a file, a bundled station ({', '.join(catalogue().index)}) or an "
         f"address ({', '.join(f'{key}:{each.form}' for key, each in SERVICES.items())})."
     )
+
+
+def _read_frame(frame: pd.DataFrame, hints: Hints) -> Station:
+    try:
+        return replace(read_frame(frame, "station", hints), source="a DataFrame")
+    except InputError as error:
+        raise InputError(f"Cannot read the DataFrame. {error}") from error
+
+
+def _on_one_step(parts: list[Station]) -> list[Station]:
+    """Lay the kept columns of weekly and monthly sources on the dates of a finer one."""
+    finest = max(parts, key=lambda part: STEPS_PER_YEAR[part.step])
+    return [
+        _once_ended(part, finest) if part.kept and part.step != finest.step else part
+        for part in parts
+    ]
+
+
+def _once_ended(part: Station, finer: Station) -> Station:
+    """Give each of the finer dates the value of the last week or month that ended before it."""
+    known = part.data[part.kept].reindex(part.data.index.union(part.data.index.shift(1)))
+    known = known.shift(1, freq=part.data.index.freq)
+    note = (
+        f"A {part.step}'s {all_of(part.kept)} is known only once it has ended, so it stands on "
+        f"the dates of the next {part.step}."
+    )
+    if others := [name for name in part.data.columns if name in VARIABLES]:
+        note += f" Its {ADJECTIVES[part.step]} {all_of(others)} cannot be joined."
+    data = known.reindex(finer.data.index, method="ffill")
+    if not data.count().any():
+        raise InputError(f"{part.source} has no date in common with {finer.source}.")
+    return replace(part, data=data, step=finer.step, notes=(*part.notes, note))
 
 
 def _checked(station: Station, first: Day, last: Day) -> Station:
@@ -185,7 +242,9 @@ def _finish(station: Station, dropped: list[str]) -> Station:
     if gone := [name for name in dropped if name in station.data]:
         notes.append(f"Left out on request: {', '.join(gone)}.")
     kept = [name for name in VARIABLES if name not in gone or (name == "tmean" and derived)]
-    data = data.filter(kept).round(6)
+    data = data.filter(kept).round(6).join(data[station.kept])
+    # Kept columns go with the weather, and do not lengthen its record.
+    weather = data.filter(VARIABLES) if set(data) - set(station.kept) else data
     if data.empty:
         raise InputError(f"No values of {station.source} are left after the checks and --drop.")
     masked = station.masked[~station.masked["variable"].isin(gone)]
@@ -196,7 +255,7 @@ def _finish(station: Station, dropped: list[str]) -> Station:
         notes.append(f"Masked ({reason}): {counts}.")
     return replace(
         station,
-        data=data.loc[data.first_valid_index() : data.last_valid_index()],
+        data=data.loc[weather.first_valid_index() : weather.last_valid_index()],
         notes=tuple(dict.fromkeys(notes)),
         masked=masked.sort_values("date", kind="stable", ignore_index=True),
         tmean_is_midpoint=bool(is_midpoint),

@@ -66,14 +66,15 @@ def check(data: pd.DataFrame, step: Step) -> tuple[pd.DataFrame, pd.DataFrame]:
     masked : pandas.DataFrame
         ``date``, ``variable``, ``value`` and ``reason`` of each.
     """
-    outside = pd.DataFrame({name: impossible(data[name], name, step) for name in data})
+    known = [name for name in data if name in VARIABLES]
+    outside = pd.DataFrame({n: impossible(data[n], n, step) for n in known}, index=data.index)
     data, first = mask(data, outside, "impossible value")
     pair = data.reindex(columns=["tmin", "tmax"])
     crossed = pair["tmin"] > pair["tmax"]
     data, second = mask(
         data, pd.DataFrame({"tmin": crossed, "tmax": crossed}), "minimum above maximum"
     )
-    runs = {name: stuck(data[name], name) for name in data if VARIABLES[name].can_stick}
+    runs = {name: stuck(data[name], name) for name in known if VARIABLES[name].can_stick}
     data, third = mask(data, pd.DataFrame(runs, index=data.index), "stuck sensor")
     return data, pd.concat([first, second, third], ignore_index=True)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stationbook.errors import CannotRun, all_of
 from stationbook.stations.aggregate import RULES, aggregate_days
-from stationbook.stations.variables import ADJECTIVES, STEPS_PER_YEAR, Step
+from stationbook.stations.variables import ADJECTIVES, STEPS_PER_YEAR, VARIABLES, Step
 
 Kind = Literal["observations", "reanalysis", "unknown"]
 
@@ -52,6 +52,11 @@ class Station:
     masked: pd.DataFrame = field(default_factory=_nothing_masked, repr=False)
     tmean_is_midpoint: bool = False
     monthly_extremes: bool = False
+
+    @property
+    def kept(self) -> list[str]:
+        """The columns of `data` that are no standard variable, and were carried unconverted."""
+        return [name for name in self.data.columns if name not in VARIABLES]
 
     def coverage(self) -> pd.DataFrame:
         """Describe how much there is of each variable.

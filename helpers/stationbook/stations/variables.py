@@ -1,5 +1,6 @@
 """The variables that a station can hold, with their units, limits and summaries."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -58,3 +59,8 @@ VARIABLES: dict[str, Variable] = {
     "groundwater_depth": Variable("Depth to groundwater", "m", -100, 1500),
     "weather_code": Variable("Weather code", "WMO category", 0, 99, "max"),
 }
+
+
+def variable(name: str) -> Variable:
+    """Describe any column of a station. A kept column has no limits, and is averaged."""
+    return VARIABLES.get(name) or Variable(name, "as given", -math.inf, math.inf)

@@ -134,6 +134,19 @@ def parse_option(option: str) -> tuple[str, Column]:
     return header, Column(role, unit, rank=-1)
 
 
+def parse_keep(option: str) -> tuple[str, str]:
+    """Read ``HEADER[=name]``, as given to ``--keep``."""
+    header, name = (part.strip() for part in (option.rsplit("=", 1) * 2)[:2])
+    if not (header and name):
+        raise InputError(f'--keep {option!r} should look like "HEADER" or "HEADER=name".')
+    if name in (*VARIABLES, "date"):
+        raise InputError(
+            f"--keep {option!r}: {name} is a standard name. Choose another, as in --keep "
+            f'"{header}=my_{name}", or read the column as that variable with --column.'
+        )
+    return header, name
+
+
 def _meaning(text: str) -> tuple[str, str]:
     role, _, unit = text.strip().partition("[")
     return role.strip().lower(), unit.removesuffix("]").strip()

@@ -29,7 +29,7 @@ def check_size(size: int) -> None:
         )
 
 
-def unpack(content: bytes) -> dict[str, bytes]:
+def unpack(content: bytes, encoding: str = "") -> dict[str, bytes]:
     """Return the tables in a file as delimited UTF-8, by the name of their sheet or part."""
     try:
         if content.startswith(b"\x1f\x8b"):
@@ -40,13 +40,14 @@ def unpack(content: bytes) -> dict[str, bytes]:
     return {
         f"{name} {label}".strip(): table
         for name, part in parts.items()
-        for label, table in _tables(decoded(part).encode()).items()
+        for label, table in _tables(decoded(part, encoding).encode()).items()
     }
 
 
-def decoded(content: bytes) -> str:
+def decoded(content: bytes, encoding: str = "") -> str:
     """Return the text of a file, however a spreadsheet encoded it."""
-    return UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
+    stated = [encoding] if encoding else []
+    return UnicodeDammit(content, stated, user_encodings=ENCODINGS).unicode_markup or ""
 
 
 def _gunzip(content: bytes) -> bytes:

@@ -60,7 +60,7 @@ def to_numbers(cells: pd.Series, variable: str, comma: bool) -> tuple[pd.Series,
 
 
 def _number(text: str, variable: str, comma: bool, grouped: bool) -> tuple[float, str]:
-    if VARIABLES[variable].how == "direction":
+    if variable in VARIABLES and VARIABLES[variable].how == "direction":
         point = re.sub(r"orth|outh|ast|est|[ -]", "", text)
         if point in COMPASS.split():
             return 22.5 * COMPASS.split().index(point), "degrees"
@@ -68,7 +68,7 @@ def _number(text: str, variable: str, comma: bool, grouped: bool) -> tuple[float
         return 0, ""
     text = re.sub(r"^[−–](.*)|^(.*\d)-$", r"-\1\2", text)  # other minus signs
     match = NUMBER.fullmatch(re.sub(r"(?<=\d)[ '’](?=\d{3})", "", text))
-    unit = find_unit(match[2], variable) if match and match[2] else None
+    unit = find_unit(match[2], variable) if match and match[2] and variable in VARIABLES else None
     if not match or (match[2] and not unit):
         return np.nan, ""
     digits = match[1].replace(".", "") if grouped else match[1]

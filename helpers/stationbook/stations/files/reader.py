@@ -15,9 +15,9 @@ from stationbook.stations.files.layouts import unpack
 from stationbook.stations.files.numbers import missing_codes, to_numbers, uses_decimal_comma
 from stationbook.stations.files.providers import ANYONE
 from stationbook.stations.files.row_dates import row_dates
-from stationbook.stations.files.table import Table, find_table
+from stationbook.stations.files.table import Table, find_table, from_frame
 from stationbook.stations.station import Station
-from stationbook.stations.variables import AIR, VARIABLES, How, Step
+from stationbook.stations.variables import AIR, VARIABLES, How, Step, variable
 
 # Headers that nobody would expect to become a variable.
 PLUMBING = re.compile(
@@ -28,24 +28,28 @@ PLUMBING = re.compile(
 
 @dataclass
 class Hints:
-    """The user's ``--column`` and ``--select``, and which of them any source has had a use for."""
+    """The user's options for reading, and which of them any source has had a use for."""
 
     columns: dict[str, Column] = field(default_factory=dict)
     select: str = ""
+    keep: dict[str, str] = field(default_factory=dict)
+    header: str = ""
+    encoding: str = ""
     used: set[str] = field(default_factory=set)
     headers: list[str] = field(default_factory=list)
 
 
 def read(content: bytes, name: str, hints: Hints) -> Station:
     """Read a file's content, as it stands before the quality checks."""
-    parts = unpack(content)
+    parts = unpack(content, hints.encoding)
     chosen = [part for part in parts if hints.select and _same(part, hints.select)]
     if chosen:
         hints.used.add(hints.select)
     readers, errors = {}, []
     for part in chosen or parts:
         try:
-            readers[part] = Reader(find_table(parts[part]), f"{name} {part}", hints)
+            table = find_table(parts[part], hints.header)
+            readers[part] = Reader(table, f"{name} {part}", hints)
         except InputError as error:
             errors.append((len(parts[part]), error))
     if not readers:
@@ -59,6 +63,11 @@ def read(content: bytes, name: str, hints: Hints) -> Station:
         f"Of its tables ({listed(readers)}) the daily one was read; see --select."
     )
     return daily[0].station(name)
+
+
+def read_frame(frame: pd.DataFrame, name: str, hints: Hints) -> Station:
+    """Read a frame as if it were a file."""
+    return Reader(from_frame(frame), name, hints).station(name)
 
 
 def _key(name: str) -> str:
@@ -80,11 +89,16 @@ class Reader:
         self.notes = [self.provider.remark] if self.provider.remark else []
         self.masked: list[pd.DataFrame] = []
         hints.headers += table.headers
-        meanings = {at: self._meaning(header, name) for at, header in enumerate(table.headers)}
+        self.kept = self._kept()
+        meanings = {
+            at: self._meaning(header, name)
+            for at, header in enumerate(table.headers)
+            if at not in self.kept
+        }
         self.columns = dict(
             sorted(((at, c) for at, c in meanings.items() if c), key=lambda each: each[1].rank)
         )
-        if not any(column.role in VARIABLES for column in self.columns.values()):
+        if not (self.kept or any(column.role in VARIABLES for column in self.columns.values())):
             unknown = [h for at, h in enumerate(table.headers) if h and at not in self.columns]
             raise InputError(
                 f"No weather variable was recognised among its columns ({listed(table.headers)}). "
@@ -118,6 +132,28 @@ class Reader:
             notes=tuple(self.notes),
             masked=pd.concat(self.masked, ignore_index=True),
         )
+
+    def _kept(self) -> dict[int, str]:
+        """Find the columns named by ``--keep`` that no earlier source has supplied."""
+        kept = {}
+        for at, header in enumerate(self.table.headers):
+            for wanted, name in self.hints.keep.items():
+                bare = re.split(r"[(\[]", header)[0]
+                if wanted not in self.hints.used and (_same(wanted, header) or _same(wanted, bare)):
+                    self.hints.used.add(wanted)
+                    kept[at] = name
+        return kept
+
+    def _kept_values(self, at: int, comma: bool) -> pd.Series:
+        header = self.table.headers[at]
+        values, _, unread = to_numbers(self.cells[at], self.kept[at], comma)
+        coded = missing_codes(values, self.provider.missing + ANYONE.missing)
+        if not values.mask(coded).count():
+            raise InputError(f"Column {header!r} has no numbers to keep.")
+        blanked = [*(f"{code:g}" for code in values[coded].unique()), *unread.unique()]
+        blanks = f", with {listed(blanked, 5)} left blank" if blanked else ""
+        self.notes.append(f"{self.kept[at]} is {header!r}, kept unconverted{blanks}.")
+        return values.mask(coded)
 
     def _meaning(self, header: str, name: str) -> Column | None:
         column = recognise(header, self.provider)
@@ -182,16 +218,20 @@ class Reader:
         """Return the variables in standard units, and those that came as rates."""
         headers = self.table.headers
         wanted = {at: column for at, column in self.columns.items() if column.role in VARIABLES}
-        comma = uses_decimal_comma((self.cells[at] for at in wanted), self.table.separator)
+        texts = (self.cells[at] for at in [*wanted, *self.kept])
+        comma = uses_decimal_comma(texts, self.table.separator)
         source: dict[str, int] = {}
         raw: dict[str, pd.Series] = {}
         for at, column in wanted.items():
             if column.role not in raw and (values := self._numbers(at, comma)).count():
                 source[column.role], raw[column.role] = at, values
         found = self._units(raw, source, step)
-        if not found:
+        if not (found or self.kept):
             raise InputError(" ".join(["It has no values that can be used.", *self.notes]))
-        data = pd.DataFrame({name: units.convert(raw[name], found[name]) for name in found})
+        values = {name: units.convert(raw[name], found[name]) for name in found}
+        data = pd.DataFrame(
+            values | {n: self._kept_values(at, comma) for at, n in self.kept.items()}
+        )
         self._mask(data, pd.DataFrame(index=data.index), "")
         for flag in self.provider.flags:
             bad = {name: self._flagged(source[name], flag.header, flag.bad) for name in found}
@@ -209,10 +249,12 @@ class Reader:
         empty = {at for at, column in wanted.items() if column.role not in raw}
         if empty:
             self.notes.append(f"Columns with no values: {listed(headers[at] for at in empty)}.")
-        taken = {*source.values(), *empty, *(self.columns.keys() - wanted.keys())}
+        taken = {*source.values(), *self.kept, *empty, *(self.columns.keys() - wanted.keys())}
         others = [h for at, h in enumerate(headers) if at not in taken and not PLUMBING.search(h)]
         if others:
-            self.notes.append(f"Columns not used: {listed(others)}. To use one, see --column.")
+            self.notes.append(
+                f"Columns not used: {listed(others)}. To use one, see --column and --keep."
+            )
         return data, {name for name, unit in found.items() if unit.name in units.RATES}
 
     def _numbers(self, at: int, comma: bool) -> pd.Series:
@@ -320,9 +362,11 @@ class Reader:
         return self._mask(data, differs, "repeated date").groupby(level=0).first()
 
     def _days(self, readings: pd.DataFrame, rates: set[str]) -> pd.DataFrame:
-        outside = {name: quality.impossible(readings[name], name, None) for name in readings}
-        readings = self._mask(readings, pd.DataFrame(outside), "impossible value")
-        ways: dict[str, How] = {name: VARIABLES[name].how for name in VARIABLES}
+        known = [name for name in readings if name in VARIABLES]
+        outside = {name: quality.impossible(readings[name], name, None) for name in known}
+        bad = pd.DataFrame(outside, index=readings.index)
+        readings = self._mask(readings, bad, "impossible value")
+        ways: dict[str, How] = {name: variable(name).how for name in [*VARIABLES, *readings]}
         ways |= {"tmin": "min", "tmax": "max", "radiation": "sum"}
         ways |= dict.fromkeys(rates, "mean")
         extremes = {"tmin": "tmean", "tmax": "tmean", "wind_max": "wind"}

@@ -39,7 +39,7 @@ class Table:
     by_month: bool = False
 
 
-def find_table(content: bytes) -> Table:
+def find_table(content: bytes, header: str = "") -> Table:
     """Read the table in `content`, below any titles.
 
     The header is the row with the most names that mean something, among those just above dates.
@@ -51,7 +51,7 @@ def find_table(content: bytes) -> Table:
         raise InputError("It is not text or an .xlsx workbook. Save it as one of those.")
     lines = [line.decode("utf-8", "replace") for line in raw]
     found = [each for separator in ",;\t|" for each in _candidates(lines, separator)]
-    if not (found := found or list(_candidates(lines, " "))):
+    if not (found := list(_named(lines, header)) or found or list(_candidates(lines, " "))):
         raise InputError(
             "No table was found in it: that takes a row of column names, and below it rows that "
             "each have a date and values."
@@ -83,6 +83,35 @@ def find_table(content: bytes) -> Table:
     cells = cells.dropna(how="all")
     table = Table("".join(lines[:top]), headers, cells, separator)
     return _unfold(table)
+
+
+def from_frame(frame: pd.DataFrame) -> Table:
+    """Take a frame as the table that it would be in a file, its index included."""
+    if isinstance(frame.index, pd.PeriodIndex):
+        frame = frame.to_timestamp()
+    if frame.index.nlevels == 1 and frame.index.inferred_type != "integer":
+        dated = frame.index.inferred_type in ("datetime64", "datetime", "date")
+        frame = frame.reset_index(names="date" if dated else None, allow_duplicates=True)
+    elif any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    headers = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
+    cells = frame.astype(str).astype(object).mask(frame.isna())
+    cells = cells.set_axis(range(len(headers)), axis=1).reset_index(drop=True).dropna(how="all")
+    if cells.empty:
+        raise InputError("It is empty.")
+    return _unfold(Table("", [header.strip() for header in headers], cells, ","))
+
+
+def _named(
+    lines: list[str], header: str
+) -> Iterator[tuple[tuple[int, int], str, int, list[str], int]]:
+    """Yield the rows of data that have as many cells as `header` has names."""
+    names = [name.strip() for name in header.split(",")]
+    for at, line in enumerate(lines if header else []):
+        for separator in ",;\t| ":
+            cells = line.split(separator.strip(" ") or None)
+            if len(cells) == len(names) and any(DATED.fullmatch(c.strip()) for c in cells):
+                yield (0, 0), separator, at, names, at
 
 
 def _check_aligned(content: bytes, width: int) -> None:
