@@ -6,15 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: crary
-#     needs:
-#       step: week
-#       variables:
-#       - tmean
-#       years: 4
-#     paper_site:
-#       end: '2021'
-#       start: '2000'
-#       station: open-meteo:48.05,-98.61
 # ---
 
 # %% [markdown]
@@ -85,7 +76,12 @@ from stationbook.models.arima import ARIMA
 from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
 from stationbook.models.thinned import Thinned
 
-chapter = Chapter("crary", globals())
+chapter = Chapter(
+    "crary",
+    globals(),
+    needs={"variables": ["tmean"], "years": 4, "step": "week"},
+    paper_site={"station": "open-meteo:48.05,-98.61", "start": "2000", "end": "2021"},
+)
 if not 1 <= max_lag <= 30:
     raise InputError(f"max_lag must be 1 to 30, not {max_lag}.")
 record = chapter.read_station()

@@ -6,13 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: explore
-#     needs:
-#       step: null
-#       variables:
-#       - - tmean
-#         - tmax
-#         - tmin
-#       years: 2
 # ---
 
 # %% [markdown]
@@ -65,7 +58,9 @@ from stationbook.features.rows import study_period
 from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
 from stationbook.stations.variables import STEPS_PER_YEAR, variable
 
-chapter = Chapter("explore", globals())
+chapter = Chapter(
+    "explore", globals(), needs={"variables": [["tmean", "tmax", "tmin"]], "years": 2}
+)
 record = chapter.read_station()
 
 # %% [markdown]

@@ -6,13 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: forecast
-#     needs:
-#       step: day
-#       variables:
-#       - - tmean
-#         - tmin
-#         - tmax
-#       years: 3
 # ---
 
 # %% [markdown]
@@ -70,7 +63,11 @@ from stationbook.models.anomalies import OnAnomalies
 from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
 from stationbook.models.blend import forecaster
 
-chapter = Chapter("forecast", globals())
+chapter = Chapter(
+    "forecast",
+    globals(),
+    needs={"variables": [["tmean", "tmin", "tmax"]], "years": 3, "step": "day"},
+)
 record = chapter.read_station()
 
 # %% [markdown]

@@ -6,16 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: gharbia
-#     needs:
-#       step: day
-#       variables:
-#       - tmin
-#       - tmax
-#       years: 3
-#     paper_site:
-#       end: '2014'
-#       start: '1979'
-#       station: open-meteo:30.87,31.03
 # ---
 
 # %% [markdown]
@@ -89,7 +79,12 @@ from stationbook.models.subspace import RandomSubspace
 from stationbook.models.weka_linear import WekaLinearRegression
 from stationbook.stations.aggregate import aggregate
 
-chapter = Chapter("gharbia", globals())
+chapter = Chapter(
+    "gharbia",
+    globals(),
+    needs={"variables": ["tmin", "tmax"], "years": 3, "step": "day"},
+    paper_site={"station": "open-meteo:30.87,31.03", "start": "1979", "end": "2014"},
+)
 if not 1 <= max_lag <= MOST_CANDIDATES:
     raise InputError(f"max_lag must be 1 to {MOST_CANDIDATES}: each lag doubles the subsets.")
 record = chapter.read_station()

@@ -6,23 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: keosauqua
-#     needs:
-#       step: day
-#       variables:
-#       - tmean
-#       - - tmax
-#         - humidity
-#         - wind
-#         - precipitation
-#         - radiation
-#         - soil_moisture
-#         - streamflow
-#         - groundwater_depth
-#       years: 4
-#     paper_site:
-#       end: '2020'
-#       start: '2009'
-#       station: power:40.73,-91.96+usgs:05490500+usgs:405451091483301
 # ---
 
 # %% [markdown]
@@ -97,7 +80,32 @@ from stationbook.models.lstm import HOW_TO_INSTALL, LSTM, torch_is_installed
 from stationbook.models.normal_interval import NormalInterval
 from stationbook.models.smoothing import ExponentialSmoothing
 
-chapter = Chapter("keosauqua", globals())
+chapter = Chapter(
+    "keosauqua",
+    globals(),
+    needs={
+        "variables": [
+            "tmean",
+            [
+                "tmax",
+                "humidity",
+                "wind",
+                "precipitation",
+                "radiation",
+                "soil_moisture",
+                "streamflow",
+                "groundwater_depth",
+            ],
+        ],
+        "years": 4,
+        "step": "day",
+    },
+    paper_site={
+        "station": "power:40.73,-91.96+usgs:05490500+usgs:405451091483301",
+        "start": "2009",
+        "end": "2020",
+    },
+)
 record = chapter.read_station()
 
 # %% [markdown]

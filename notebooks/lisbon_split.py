@@ -6,15 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: lisbon
-#     needs:
-#       step: day
-#       variables:
-#       - tmean
-#       years: 3
-#     paper_site:
-#       end: '2024'
-#       start: '1990'
-#       station: open-meteo:38.72,-9.14
 # ---
 
 # %% [markdown]
@@ -73,7 +64,12 @@ from stationbook.features.lags import lags
 from stationbook.features.rows import study_period, usable_predictors
 from stationbook.models.baselines import Climatology, Midpoint, Persistence
 
-chapter = Chapter("lisbon", globals())
+chapter = Chapter(
+    "lisbon",
+    globals(),
+    needs={"variables": ["tmean"], "years": 3, "step": "day"},
+    paper_site={"station": "open-meteo:38.72,-9.14", "start": "1990", "end": "2024"},
+)
 record = chapter.read_station()
 
 # %% [markdown]

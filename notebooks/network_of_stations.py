@@ -6,11 +6,7 @@
 #     name: python3
 #   stationbook:
 #     id: network
-#     needs:
-#       step: day
-#       variables:
-#       - tmean
-#       years: 5
+#     on_request: true
 # ---
 
 # %% [markdown]
@@ -77,7 +73,7 @@ from stationbook.models.baselines import (
 from stationbook.results import read_predictions, read_scores
 from stationbook.stations.bundled import catalogue
 
-chapter = Chapter("network", globals())
+chapter = Chapter("network", globals(), needs={"variables": ["tmean"], "years": 5, "step": "day"})
 record = chapter.read_station()
 
 # %% [markdown]

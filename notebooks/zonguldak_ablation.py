@@ -6,17 +6,6 @@
 #     name: python3
 #   stationbook:
 #     id: zonguldak
-#     needs:
-#       step: month
-#       variables:
-#       - tmean
-#       - tmin
-#       - tmax
-#       years: 8
-#     paper_site:
-#       end: '2022'
-#       start: '2000'
-#       station: open-meteo:41.45,31.79
 # ---
 
 # %% [markdown]
@@ -90,7 +79,12 @@ from stationbook.models.baselines import Climatology, DampedPersistence, Midpoin
 from stationbook.stations.aggregate import aggregate
 
 # %% tags=["hide-input"]
-chapter = Chapter("zonguldak", globals())
+chapter = Chapter(
+    "zonguldak",
+    globals(),
+    needs={"variables": ["tmean", "tmin", "tmax"], "years": 8, "step": "month"},
+    paper_site={"station": "open-meteo:41.45,31.79", "start": "2000", "end": "2022"},
+)
 record = chapter.read_station()
 
 # %% [markdown]

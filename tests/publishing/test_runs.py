@@ -122,5 +122,13 @@ def test_a_script_out_of_step_is_not_blamed_on_a_neighbour(run, monkeypatch):
 def test_neighbours_are_read_with_the_stations_options():
     entry = chapter("forecast")
     request = Request("busan", [entry], [("neighbours", "jeju"), ("end", "2010"), ("drop", "wind")])
-    jeju = Job.prepare(entry, request.load(), request.parameters(entry)).stations["jeju"].data
-    assert jeju.index[-1].year == 2010 and "wind" not in jeju
+    (jeju,) = Job.prepare(entry, request.load(), request.parameters(entry)).inputs.neighbours
+    assert jeju.data.index[-1].year == 2010 and "wind" not in jeju.data
+
+
+def test_a_reports_notebook_asks_for_nearby_stations_and_not_for_those_that_were_found():
+    entry = chapter("forecast")
+    request = Request("busan", [entry])
+    job = Job.prepare(entry, request.load(), request.parameters(entry))
+    assert job.inputs.neighbours
+    assert Entry(entry.path, job.notebook).defaults["neighbours"] == ["nearby"]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stationbook.chapter.notebook import Chapter
+    from stationbook.chapter.study import Chapter
 
 __all__ = ["Chapter"]
 
@@ -11,7 +11,7 @@ __all__ = ["Chapter"]
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that listing the chapters does not wait for matplotlib.
     if name == "Chapter":
-        from stationbook.chapter.notebook import Chapter
+        from stationbook.chapter.study import Chapter
 
         return Chapter
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from stationbook.chapter.contents import Entry, source, tags
+from stationbook.chapter.parameters import with_values
 from stationbook.errors import InputError
 
 
@@ -16,16 +17,12 @@ def copy_of(entry: Entry, parameters: Mapping[str, Any]) -> NotebookNode:
     """The chapter's notebook, with these values written into its parameters cell."""
     notebook = nbformat.v4.to_notebook(entry.notebook)
     script = entry.path.with_suffix(".py")
-    if list(map(source, jupytext.read(script).cells)) != list(map(source, notebook.cells)):
+    paired = jupytext.read(script) if script.exists() else notebook
+    if list(map(source, paired.cells)) != list(map(source, notebook.cells)):
         raise InputError(f"{script.name} and its .ipynb differ. Run: jupytext --sync {script}")
     notebook.metadata.pop("jupytext", None)
     (cell,) = (cell for cell in notebook.cells if "parameters" in tags(cell))
-
-    def rewrite(line: re.Match[str]) -> str:
-        name = line[1]
-        return f"{name} = {parameters[name]!r}{line[2] or ''}" if name in parameters else line[0]
-
-    cell.source = re.sub(r"^(\w+) = .*?(  # .*)?$", rewrite, cell.source, flags=re.MULTILINE)
+    cell.source = with_values(cell.source, parameters)
     return notebook
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from stationbook.chapter.contents import EFFORTS
+from stationbook.chapter.parameters import EFFORTS
 
 if TYPE_CHECKING:
     from stationbook.publishing.runs import Problems

@@ -41,7 +41,7 @@ def run(
 
     A STATION is a bundled name, a file or a service address.
     """
-    usual = [key for key, entry in contents.chapters().items() if entry.id != "network"]
+    usual = [key for key, entry in contents.chapters().items() if not entry.on_request]
     entries = [contents.chapter(key) for key in dict.fromkeys(ids or usual)]
 
     from stationbook.publishing.runs import run_stations

@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from stationbook.chapter.contents import EFFORTS, chapters
+from stationbook.chapter.contents import chapters
+from stationbook.chapter.parameters import EFFORTS
 from stationbook.errors import CannotRun, InputError
 from stationbook.publishing import report_pages
 from stationbook.results import drafts

@@ -10,7 +10,7 @@ import yaml
 
 from stationbook.paths import SOURCES
 
-START = "import stationbook.publishing; from jupyter_book.cli.main import main; main()"
+START = "from jupyter_book.cli.main import main; main()"
 JUPYTER_BOOK = [sys.executable, "-c", START]
 
 

@@ -1,17 +1,29 @@
 """Where a running chapter works, and keeps its finished folds."""
 
+import os
 import pickle
 from collections.abc import Iterator, MutableMapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
 
 from stationbook.results.files import to_csv
 
-# The folder in which a chapter's kernel finds its stations and leaves its results, and the
-# address of a Dask scheduler for its folds.
-DRAFT_VARIABLE, SCHEDULER_VARIABLE = "STATIONBOOK_DRAFT", "STATIONBOOK_SCHEDULER"
+if TYPE_CHECKING:
+    from stationbook.stations.station import Station
+
+# The folder in which a chapter's kernel finds its inputs and leaves its results.
+DRAFT_VARIABLE = "STATIONBOOK_DRAFT"
+
+
+class Inputs(NamedTuple):
+    """What a run gives a chapter beside its parameters, so that it reads none of our files."""
+
+    chapter: str
+    station: "Station"
+    neighbours: list["Station"]
+    paper_figures: bytes
 
 
 class FoldStore(MutableMapping[str, Any]):
@@ -57,7 +69,21 @@ class Draft:
         self.folder = Path(folder)
         self.output = self.folder / "output"
         self.folds = self.folder / "folds"
-        self.stations = self.folder / "stations.pickle"
+        self.paper_figures = self.folder / "paper_figures.csv"
+        self._inputs = self.folder / "inputs.pickle"
+
+    @classmethod
+    def of_this_kernel(cls) -> Self | None:
+        """The draft that ``stationbook run`` started this kernel for, if it did."""
+        folder = os.environ.get(DRAFT_VARIABLE)
+        return cls(folder) if folder else None
+
+    def write_inputs(self, inputs: Inputs) -> None:
+        self._inputs.write_bytes(pickle.dumps(inputs))
+        self.paper_figures.write_bytes(inputs.paper_figures)
+
+    def read_inputs(self) -> Inputs:
+        return pickle.loads(self._inputs.read_bytes())
 
     def save(self, name: str, content: bytes) -> None:
         (self.output / name).parent.mkdir(parents=True, exist_ok=True)

@@ -14,8 +14,9 @@ from typing import Any, Self
 from stationbook.chapter.contents import Entry
 from stationbook.chapter.copies import copy_of
 from stationbook.errors import InputError
-from stationbook.paths import DATA, PACKAGE
+from stationbook.paths import DATA, PACKAGE, paper_figures
 from stationbook.results import files as result_files
+from stationbook.results.drafts import Inputs
 from stationbook.results.owned import file_hash
 from stationbook.stations.neighbours import load_neighbour, neighbour_sources
 from stationbook.stations.sources import parts
@@ -30,33 +31,28 @@ class Job:
     name: str
     notebook: Any
     parameters: dict[str, Any]
-    stations: dict[str, Station]
+    inputs: Inputs
     code: str
 
     @classmethod
     def prepare(cls, entry: Entry, station: Station, parameters: dict[str, Any]) -> Self:
         """Read the neighbours too. The notebook is told no folder of this machine."""
-        stations: dict[str, Station] = {}
-
-        def add(source: str, record: Station) -> str:
-            key = _without_folders(source)
-            key += f" ({len(stations) + 1})" * (key in stations)
-            stations[key] = record
-            return key
-
-        own = parameters["station"]
-        parameters = parameters | {"station": add(own, station)}
-        if "neighbours" in parameters:
-            near = neighbour_sources(own, parameters["neighbours"])
-            try:
-                parameters["neighbours"] = [add(s, load_neighbour(s, parameters)) for s in near]
-            except InputError as error:
-                raise InputError(f"A neighbour cannot be used. {error}") from error
+        own, wanted = parameters["station"], parameters.get("neighbours", [])
+        try:
+            near = [load_neighbour(each, parameters) for each in neighbour_sources(own, wanted)]
+        except InputError as error:
+            raise InputError(f"A neighbour cannot be used. {error}") from error
+        inputs = Inputs(entry.id, station, near, paper_figures().read_bytes())
+        parameters = parameters | {"station": _without_folders(own)}
+        if wanted:
+            # As they were asked for: "nearby" must mean others when the station is changed.
+            several = [wanted] if isinstance(wanted, str) else wanted
+            parameters["neighbours"] = [_without_folders(each) for each in several]
         if folder := parameters.get("results_folder"):
             with suppress(ValueError):  # On Windows, another drive has no relative path.
                 parameters["results_folder"] = os.path.relpath(folder)
         notebook = copy_of(entry, parameters)
-        return cls(entry.id, entry.path.name, notebook, parameters, stations, code_hash())
+        return cls(entry.id, entry.path.name, notebook, parameters, inputs, code_hash())
 
     @property
     def compared_folder(self) -> str:
@@ -68,11 +64,12 @@ class Job:
         """Equal only if data, parameters, notebook, package and libraries are all unchanged."""
         stations = [
             [data_hash(s), s.name, s.source, s.credit, s.notes, s.masked.to_csv()]
-            for s in self.stations.values()
+            for s in [self.inputs.station, *self.inputs.neighbours]
         ]
         runs = result_files.station_runs(self.compared_folder) if self.compared_folder else {}
         compared = [file_hash(folder / result_files.PREDICTIONS) for folder in runs]
-        return text_hash([self.notebook, stations, compared, self.code, versions()])
+        papers = self.inputs.paper_figures.decode().splitlines()
+        return text_hash([self.notebook, stations, compared, papers, self.code, versions()])
 
 
 def _without_folders(source: str) -> str:

@@ -1,7 +1,6 @@
 """Executing a job with papermill, in this very Python environment."""
 
 import os
-import pickle
 import re
 import shutil
 import sys
@@ -20,6 +19,10 @@ from stationbook.results import drafts
 from stationbook.running.jobs import Job
 
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+ON_DASK = (
+    "import distributed, joblib; _client = distributed.Client({address!r}); "
+    "joblib.parallel_config(backend='dask')"
+)
 
 
 class Outcome(NamedTuple):
@@ -38,11 +41,10 @@ def execute(job: Job, draft: drafts.Draft, workers: int, scheduler: str = "") ->
     began = time.perf_counter()
     shutil.rmtree(draft.output, ignore_errors=True)
     draft.output.mkdir(parents=True)
-    draft.stations.write_bytes(pickle.dumps(job.stations))
+    draft.write_inputs(job.inputs)
     environment = os.environ | dict.fromkeys(ONE_THREAD, "1")
     environment |= {
         drafts.DRAFT_VARIABLE: str(draft.folder.resolve()),
-        drafts.SCHEDULER_VARIABLE: scheduler,
         "LOKY_MAX_CPU_COUNT": str(workers),
         "MPLBACKEND": "agg",
         # When the kernel ends, joblib tidies up after its workers and would say so.
@@ -56,7 +58,7 @@ def execute(job: Job, draft: drafts.Draft, workers: int, scheduler: str = "") ->
                 job.notebook,
                 str(attempt),
                 kernel_name="python3",
-                kernel_manager_class=_manager(environment, sockets, long_run),
+                kernel_manager_class=_manager(environment, sockets, long_run, scheduler),
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 start_timeout=300,
@@ -76,7 +78,9 @@ def execute(job: Job, draft: drafts.Draft, workers: int, scheduler: str = "") ->
     return Outcome("done", seconds=round(time.perf_counter() - began, 1))
 
 
-def _manager(environment: dict[str, str], sockets: str, show_progress: bool) -> type:
+def _manager(
+    environment: dict[str, str], sockets: str, show_progress: bool, scheduler: str
+) -> type:
     class Manager(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
             # With no folders to search, another `python3` kernel cannot win over this one.
@@ -90,6 +94,8 @@ def _manager(environment: dict[str, str], sockets: str, show_progress: bool) -> 
             capture = f"--IPKernelApp.capture_fd_output={not show_progress}"
             quiet = "--IPKernelApp.log_level=CRITICAL"
             options["extra_arguments"] = [*options.get("extra_arguments", []), capture, quiet]
+            if scheduler:
+                options["extra_arguments"] += ["-c", ON_DASK.format(address=scheduler)]
             await super().start_kernel(env=environment, **options)
 
     return Manager

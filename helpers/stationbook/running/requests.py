@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from stationbook.chapter.contents import KINDS, READING_OPTIONS, Entry
+from stationbook.chapter.contents import READING_OPTIONS, Entry
+from stationbook.chapter.parameters import KINDS
 from stationbook.errors import InputError
 from stationbook.stations.files.layouts import decoded
 from stationbook.stations.loading import load

@@ -1,0 +1,104 @@
+"""What a chapter shows about its study: the paper's figures, settings, headline and methods."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from stationbook.chapter.notebook import Notebook
+from stationbook.display.words import as_text, name_of, say
+from stationbook.evaluation.scores import score
+from stationbook.models.baselines import BASELINES
+from stationbook.paths import paper_figures
+
+
+class Chapter(Notebook):
+    """A running chapter. Under ``stationbook run``, what it shows is saved in the report too.
+
+    Any notebook can make one, in a book or not.
+
+    Parameters
+    ----------
+    chapter_id : str
+        The chapter's id, which begins the names of its files.
+    namespace : mapping
+        The notebook's ``globals()``, which hold ``station`` and perhaps ``effort``,
+        ``neighbours`` and the options of ``load``.
+    needs : dict, optional
+        The ``variables``, ``years`` and ``step`` that a record must have. A list among the
+        variables is a choice.
+    paper_site : dict, optional
+        The ``station``, ``start`` and ``end`` that stand for the paper's own record.
+
+    Attributes
+    ----------
+    effort : str
+        ``quick``, ``standard`` or ``paper``.
+    store : mapping or None
+        For ``backtest(store=...)``. It keeps the finished folds of a run at ``paper`` effort.
+    """
+
+    def paper(self, metric: str, experiment: str, target: str = "tmean") -> pd.Series:
+        """The paper's own figures by model, where it prints them."""
+        figures = self._draft.paper_figures if self._draft else paper_figures()
+        rows = pd.read_csv(figures, encoding="utf-8").query(
+            "chapter == @self.id and metric == @metric "
+            "and experiment == @experiment and target == @target"
+        )
+        return rows.set_index("model")["value"].rename(f"paper_{metric}")
+
+    def settings(self, settings: Mapping[str, tuple[Any, Any]]) -> None:
+        """Show each setting as ``(this run's, the paper's)``."""
+        rows = {name: [str(value) for value in pair] for name, pair in settings.items()}
+        table = pd.DataFrame(rows, index=["This run", "The paper"]).T
+        self.table(table.rename_axis("Setting"), "settings")
+
+    def headline(
+        self,
+        metric: str,
+        *,
+        recipe: tuple[str, str],
+        past_only: tuple[str, str],
+        target: str = "tmean",
+    ) -> None:
+        """Show the study in one small table, which the book's findings page collects.
+
+        ``recipe`` is the kept ``(experiment, model)`` that matches the paper's headline, and
+        ``past_only`` is one that uses only past information. Each is followed by the strongest
+        baseline in its experiment.
+        """
+        paper = self.paper(metric, recipe[0], target).get(recipe[1])
+        rows = [("The paper's headline", *recipe, paper)]
+        for what, rival, (experiment, model) in [
+            ("The same recipe here", "Strongest simple baseline", recipe),
+            ("With only past information", "Strongest baseline there", past_only),
+        ]:
+            kept = self._kept[experiment]
+            scores = score(kept[kept["target"] == target])
+            best = scores.filter(BASELINES, axis=0)["rmse" if metric == "r2" else metric].idxmin()
+            rows += [
+                (what, experiment, model, scores.loc[model, metric]),
+                (rival, experiment, best, scores.loc[best, metric]),
+            ]
+        table = pd.DataFrame(rows, columns=["Score", "experiment", "model", metric])
+        about: dict[str, Any] = {"station": self.record.name, "target": target}
+        about |= {"columns": list(table), "rows": table.to_numpy(object, na_value=None).tolist()}
+        self.table(table.set_index("Score"), "headline", digits=3, headline=about)
+        self.findings(headline=about)
+
+    def methods(self, text: str) -> None:
+        """Show the methods paragraph.
+
+        ``text`` says what was done; the source of the data and the software are added to it.
+        """
+        record = self.record
+        software = ", ".join(f"{name} {version(name)}" for name in ("stationbook", "scikit-learn"))
+        say(
+            f"Data for {as_text(record.name)} came from {as_text(record.source)}. "
+            f"{as_text(record.credit, links=True)} Quality checks masked {len(record.masked):,} "
+            f"value{'s' * (len(record.masked) != 1)}, and the target was never imputed. "
+            + f"{name_of('tmean').capitalize()} is the midpoint of the minimum and the maximum. "
+            * record.tmean_is_midpoint
+            + f"{text} The analysis used {software}, at {self.effort} effort."
+        )
