@@ -18,8 +18,14 @@ from stationbook.paths import book_folder
 if TYPE_CHECKING:
     from stationbook.stations.station import Station
 
-READING_OPTIONS = ("start", "end", "drop", "column", "select", "keep", "header", "encoding")
-NO_NEEDS = {"variables": [], "years": 0, "step": None}
+# The options of ``load`` that a notebook takes as parameters, each with the value that means none.
+READING_OPTIONS: dict[str, Any] = {
+    **dict.fromkeys(["start", "end", "select", "header", "encoding"], ""),
+    **{name: [] for name in ["drop", "column", "keep"]},
+}
+# A run may set these in any chapter, even one that was written without them.
+COMMON = READING_OPTIONS | {"effort": "standard"}
+NO_NEEDS: dict[str, Any] = {"variables": [], "years": 0, "step": None}
 
 
 @dataclass(frozen=True)
@@ -91,13 +97,19 @@ class Entry:
             f'{self.path} needs one cell tagged "parameters", with a line like: station = "busan"'
         )
 
+    @property
+    def settable(self) -> dict[str, Any]:
+        """The defaults, and the common parameters that the notebook does not mention."""
+        defaults = self.defaults
+        return defaults | {name: COMMON[name] for name in COMMON if name not in defaults}
+
     def require(self, station: "Station") -> "Station":
         """Return the station, or raise ``CannotRun`` with what this chapter needs of it."""
         return require(station, self.about["needs"])
 
     def check(self, values: Mapping[str, Any]) -> None:
         """Refuse a name that the chapter lacks, or a value of another kind than its default."""
-        parameters.check(self.id, values, self.defaults)
+        parameters.check(self.id, values, self.settable)
 
 
 def require(station: "Station", needs: Mapping[str, Any]) -> "Station":

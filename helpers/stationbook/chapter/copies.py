@@ -23,6 +23,9 @@ def copy_of(entry: Entry, parameters: Mapping[str, Any]) -> NotebookNode:
     notebook.metadata.pop("jupytext", None)
     (cell,) = (cell for cell in notebook.cells if "parameters" in tags(cell))
     cell.source = with_values(cell.source, parameters)
+    for name, default in entry.settable.items():
+        if name not in entry.defaults and parameters.get(name, default) != default:
+            cell.source += f"\n{name} = {parameters[name]!r}"
     return notebook
 
 

@@ -41,12 +41,12 @@ class Notebook:
         self.id = self._given.chapter if self._given else chapter_id
         self._namespace, self._needs, self._site = namespace, needs or {}, paper_site or {}
         # A notebook saved before a parameter was added lacks it, and gets the default.
-        names = ("station", "effort", "neighbours", *contents.READING_OPTIONS)
+        names = ("station", "neighbours", *contents.COMMON)
         self._parameters = parameters.in_use(namespace, names)
         parameters.check_injected(self.id, namespace.get("In", []))
         parameters.check(self.id, self._parameters, self._parameters)
         self._options = {k: v for k, v in self._parameters.items() if k in contents.READING_OPTIONS}
-        self.effort: str = self._parameters.get("effort", "standard")
+        self.effort: str = self._parameters.get("effort", contents.COMMON["effort"])
         self.store = None
         if self._draft and self.effort == "paper":
             self.store = drafts.FoldStore(self._draft.folds)

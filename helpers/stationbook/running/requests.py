@@ -32,7 +32,7 @@ class Request:
 
     def check(self) -> None:
         """Refuse a setting that no chosen chapter has, or that one of them cannot take."""
-        valid = dict.fromkeys(name for entry in self.entries for name in entry.defaults)
+        valid = dict.fromkeys(name for entry in self.entries for name in entry.settable)
         del valid["station"]
         for name, _ in self.settings:
             if name not in valid:
@@ -45,8 +45,8 @@ class Request:
 
     def parameters(self, entry: Entry) -> dict[str, Any]:
         """All of a chapter's parameters, each of the same kind as its default."""
-        values = entry.defaults | {"station": self.source}
-        for name, default in entry.defaults.items():
+        values = entry.settable | {"station": self.source}
+        for name, default in entry.settable.items():
             if texts := [text for key, text in self.settings if key == name]:
                 try:
                     values[name] = _convert(texts, default)
