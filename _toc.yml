@@ -28,6 +28,7 @@ parts:
   - caption: Teach
     chapters:
       - file: book/workshop
+      - file: book/manual/exercises
   - caption: Manual
     chapters:
       - file: book/manual/commands

@@ -413,7 +413,7 @@ chapter.headline("mae", recipe=("published", "mlp"), past_only=("day_ahead", "ml
 # %% [markdown]
 # ## Exercises
 
-# %% [markdown] tags=["exercise"] mistake="Scoring the forecast against the anomaly while leaving the prediction in degrees. The normal must come off both columns."
+# %% [markdown] tags=["exercise"]
 # ### 1. Take the seasons out of R²
 #
 # Subtract climatology's prediction from both the observed and the predicted values of the linear
@@ -430,24 +430,59 @@ say(
     "anomalies. The errors are identical; only the variance that they are measured against differs."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Dropping the dew point as well, which repeats the no_thermal experiment, or leaving out same_test and so scoring other days."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_observed_only():
+    """The normal came off the observed values only. It must come off both columns."""
+    return score(anomalies.assign(predicted=rows["predicted"])).loc["linear", "r2"]
+
+
+def wrong_squared_correlation():
+    """That is the squared correlation, which forgives a bias. R² is made from the errors."""
+    return anomalies["observed"].corr(anomalies["predicted"]) ** 2
+
+
+def right_from_the_errors():
+    squared_errors = (rows["observed"] - rows["predicted"]) ** 2
+    return 1 - squared_errors.mean() / (rows["observed"] - normal).var(ddof=0)
+
+
+# %% [markdown] tags=["exercise"]
 # ### 2. Drop only the extremes
 #
-# Backtest the linear model on `same_day` without `tmin` and `tmax`, but with the dew point if
-# there is one. Pass `baselines=baselines, **same_test` to keep the test days. Put its MAE in
+# Backtest the linear model on `same_day` without `tmin` and `tmax`, but with the dew point.
+# Pass `baselines=baselines, **same_test` to keep the test days. Put its MAE in
 # `mae_without_extremes`. Is it nearer to `published` or to `no_thermal`, and why?
 
 # %% tags=["solution", "hide-cell"] answer="mae_without_extremes"
-fewer = same_day.drop(columns=["tmin", "tmax"], errors="ignore")
-trial = backtest({"linear": models["linear"]}, fewer, y, baselines=baselines, **same_test)
-mae_without_extremes = score(trial).loc["linear", "mae"]
-say(
-    f"The MAE is {mae_without_extremes:.2f} °C, against {mae.published['linear']:.2f} as published "
-    f"and {mae.no_thermal['linear']:.2f} in `no_thermal`. Where a station has both dew point and "
-    "humidity, even a linear model can rebuild the temperature from them."
-)
+if "dewpoint" in used:
+    fewer = same_day.drop(columns=["tmin", "tmax"], errors="ignore")
+    trial = backtest({"linear": models["linear"]}, fewer, y, baselines=baselines, **same_test)
+    mae_without_extremes = score(trial).loc["linear", "mae"]
+    say(
+        f"The MAE is {mae_without_extremes:.2f} °C, against {mae.published['linear']:.2f} as "
+        f"published and {mae.no_thermal['linear']:.2f} in `no_thermal`. Given both dew point and "
+        "humidity, even a linear model can rebuild the temperature from them."
+    )
+else:
+    chapter.empty("This record has no usable dew point, so this would only repeat `no_thermal`.")
 
-# %% [markdown] tags=["exercise"] mistake="Lagging the predictors by three days but leaving persistence on yesterday's value, which gives the baseline newer information than the model."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_dew_point_dropped():
+    """The dew point went too, which only repeats the `no_thermal` experiment."""
+    return mae.loc["linear", "no_thermal"]
+
+
+def right_with_plain_scikit_learn():
+    complete = fewer.join(y).dropna()
+    train = complete[complete.index < period.test_start]
+    test = complete.loc[trial["date"].unique()]
+    line = LinearRegression().fit(train[fewer.columns], train["tmean"])
+    return (line.predict(test[fewer.columns]) - test["tmean"]).abs().mean()
+
+
+# %% [markdown] tags=["exercise"]
 # ### 3. Look three days ahead
 #
 # Give the linear model `lags(weather.join(y), 3)` and the calendar, with `horizon=3` and
@@ -464,6 +499,19 @@ say(
     f"ahead, with an MAE of {score(trial).loc['linear', 'mae']:.2f} °C. Skill can rise while a "
     "forecast gets worse, if its baseline gets worse faster. Always ask: skill against what?"
 )
+
+
+# %% tags=["marking", "remove-cell"]
+def wrong_persistence_of_yesterday():
+    """Persistence kept yesterday's value, so it knew two days more than the model did."""
+    errors = y.diff().abs()[trial["date"].unique()]
+    return 1 - score(trial).loc["linear", "mae"] / errors.mean()
+
+
+def right_from_the_two_errors():
+    errors = y.diff(3).abs()[trial["date"].unique()]
+    return 1 - score(trial).loc["linear", "mae"] / errors.mean()
+
 
 # %% [markdown]
 # ## Take-aways

@@ -4,7 +4,12 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from stationbook.chapter.contents import chapters
-from stationbook.chapter.exercises import solutions
+from stationbook.chapter.exercises import exercises_in
+
+
+def solutions(entry):
+    return {name: each.solution for name, each in exercises_in(entry.notebook["cells"]).items()}
+
 
 # A wrong answer of the right shape: another name, or numbers that are a twentieth out.
 SPOIL = """

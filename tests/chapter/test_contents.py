@@ -8,7 +8,7 @@ import papermill
 import pytest
 
 from stationbook.chapter.contents import READING_OPTIONS, chapter, chapters, source
-from stationbook.chapter.exercises import solutions
+from stationbook.chapter.exercises import exercises_in
 from stationbook.errors import InputError
 from stationbook.paths import SOURCES
 
@@ -25,7 +25,7 @@ def test_script_and_notebook_agree_and_hold_no_output(entry):
     script, notebook = jupytext.read(entry.path.with_suffix(".py")), nbformat.read(entry.path, 4)
     for ours, theirs in zip(script.cells, notebook.cells, strict=True):
         assert (ours.cell_type, ours.source) == (theirs.cell_type, theirs.source)
-        for key in ("tags", "answer", "mistake"):
+        for key in ("tags", "answer", "tolerance"):
             assert ours.metadata.get(key) == theirs.metadata.get(key)
         assert not theirs.get("outputs")
     assert script.metadata.stationbook == notebook.metadata.stationbook
@@ -45,8 +45,7 @@ def test_a_chapter_has_the_parts_of_a_lesson(entry):
     assert entry.title.endswith("?")
     assert re.search(r"\*\*Time:\*\* about \d+ minutes", prose)
     assert not re.search(r"```\{|:::|\{\w+\}`", prose), "MyST does not render in JupyterLab"
-    assert 2 <= len(entry.cells("exercise")) == len(solutions(entry)) <= 3
-    assert all(cell["metadata"]["mistake"] for cell in entry.cells("exercise"))
+    assert 2 <= len(entry.cells("exercise")) == len(exercises_in(entry.notebook["cells"])) <= 3
     assert all("hide-cell" in cell["metadata"]["tags"] for cell in entry.cells("solution"))
 
 

@@ -1,60 +1,177 @@
-"""Marking an exercise: its solution is run on the student's own data, out of sight."""
+"""A chapter's exercises: how they are written, and how a student's answer is marked."""
 
-from collections.abc import Mapping, Sized
+import ast
+import json
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-from IPython.utils.capture import capture_output
+from IPython.display import display
 
-from stationbook.chapter.contents import Entry, source
-
-# Room for an answer rounded to three figures, and no more.
-TOLERANCE = 0.005
-
-
-def solutions(entry: Entry) -> dict[str, str]:
-    """The code of each solution, by the name of the variable that holds its answer."""
-    coded = [cell for cell in entry.cells("solution") if "answer" in cell["metadata"]]
-    return {cell["metadata"]["answer"]: source(cell) for cell in coded}
+from stationbook.chapter import contents
+from stationbook.chapter.answers import TOLERANCE, agrees, hint, is_rough, misshapen, plain
+from stationbook.chapter.contents import source, tags
+from stationbook.chapter.replay import EMPTY, Cell, Replay, Worked, replay
+from stationbook.display.words import as_text
+from stationbook.errors import InputError
 
 
-def mark(entry: Entry, name: str, namespace: Mapping[str, Any]) -> str:
-    """Say whether the variable ``name`` holds what the solution gives."""
-    given = namespace.get(name)
-    if given is None or given is ...:
-        return f"**Not answered yet.** Put your answer in `{name}` and run both cells again."
-    scratch = dict(namespace)
-    with capture_output():
-        exec(solutions(entry)[name], scratch)
-        plt.close("all")
-    if agrees(given, scratch[name]):
-        return f"**Right.** `{name}` agrees with the solution."
-    return f"**Not yet.** `{name}` should be {_kind(scratch[name])}, and yours differs from it."
+@dataclass(frozen=True)
+class Exercise:
+    """An exercise as its cells give it. ``name`` is the variable that holds the answer."""
+
+    name: str
+    title: str
+    solution: str
+    marking: str
+    tolerance: float
+
+    @property
+    def mistakes(self) -> list[str]:
+        """The sentence that names each usual mistake."""
+        return [
+            " ".join((ast.get_docstring(node) or node.name).split())
+            for node in ast.parse(self.marking).body
+            if isinstance(node, ast.FunctionDef) and node.name.startswith("wrong_")
+        ]
 
 
-def agrees(given: Any, expected: Any) -> bool:
-    """Equal, allowing for rounding, letter case and the order of labelled values."""
-    if isinstance(expected, pd.DataFrame | pd.Series | dict):
-        if not isinstance(given, pd.DataFrame | pd.Series | dict):
-            return False
-        ours, theirs = dict(expected.items()), dict(given.items())
-        return ours.keys() == theirs.keys() and all(agrees(theirs[k], ours[k]) for k in ours)
-    if isinstance(expected, list | tuple | np.ndarray | pd.Index):
-        same_length = isinstance(given, Sized) and len(given) == len(expected)
-        return same_length and all(map(agrees, given, expected))
-    if isinstance(expected, float | np.floating):
-        number = isinstance(given, int | float | np.number)
-        return number and bool(np.isclose(given, expected, TOLERANCE, 1e-6, equal_nan=True))
-    if isinstance(expected, str):
-        return isinstance(given, str) and given.strip().casefold() == expected.casefold()
-    return np.ndim(given) == 0 and bool(given == expected)
+def exercises_in(cells: Sequence[Cell]) -> dict[str, Exercise]:
+    """The exercises that have a check, by the name of their answer."""
+    found, title = {}, ""
+    for cell, following in zip(cells, [*cells[1:], cells[0]], strict=True):
+        if "exercise" in tags(cell):
+            title = source(cell).partition("\n")[0].lstrip("# ")
+        if name := cell["metadata"].get("answer"):
+            marking = source(following) if "marking" in tags(following) else ""
+            tolerance = cell["metadata"].get("tolerance", TOLERANCE)
+            found[name] = Exercise(name, title or name, source(cell), marking, tolerance)
+    return found
 
 
-def _kind(answer: Any) -> str:
-    if isinstance(answer, str):
-        return "a name"
-    if isinstance(answer, Sized):
-        return f"a {type(answer).__name__} of length {len(answer)}"
-    return "a single value"
+def show_empty(reason: str) -> None:
+    """Say why a section or an exercise has nothing on this record, so that a kit can find it."""
+    display({"text/markdown": reason, "text/plain": reason}, raw=True, metadata={EMPTY: reason})
+
+
+def told_apart(exercise: Exercise, worked: Worked) -> dict[str, Any]:
+    """The usual mistakes that change the answer on this record."""
+    return {
+        sentence: value
+        for sentence, value in worked.mistakes.items()
+        if not agrees(value, worked.answer, exercise.tolerance)
+    }
+
+
+def verdict(exercise: Exercise, worked: Worked, given: Any) -> str:
+    """Mark a plain answer, in Markdown."""
+    name, right, tolerance = f"`{exercise.name}`", worked.answer, exercise.tolerance
+    mistakes = told_apart(exercise, worked)
+    made = [sentence for sentence, value in mistakes.items() if agrees(given, value, tolerance)]
+    if agrees(given, right, tolerance):
+        if made and given != right:
+            return (
+                f"**Too few digits.** Rounded like that, {name} cannot be told from the result of "
+                "a usual mistake. Leave it unrounded."
+            )
+        if worked.mistakes and not mistakes:
+            return (
+                f"**Right.** {name} agrees with the solution. On this record the usual mistake "
+                "gives the same answer, so compare your working with the solution too."
+            )
+        return f"**Right.** {name} agrees with the solution."
+    if made:
+        return f"**Not yet.** That is the result of a usual mistake. {made[0]}"
+    if how := misshapen(given, right):
+        return f"**Not yet.** The shape is wrong: {name} {how}."
+    if is_rough(given, right, tolerance):
+        return f"**Too few digits.** Give {name} to three significant figures, or unrounded."
+    return (
+        f"**Not yet.** {name} has the right shape, but another value. {hint(given, right)}".strip()
+    )
+
+
+class Marker:
+    """Marks the answers in one running notebook.
+
+    The right answers come from a replay of the unedited chapter, with the parameters and in the
+    folder that the notebook had when this was made. It runs once, at the first answer.
+    """
+
+    def __init__(
+        self, chapter_id: str, parameters: Mapping[str, Any], namespace: Mapping[str, Any]
+    ) -> None:
+        self._id, self._namespace = chapter_id, namespace
+        self._parameters, self._folder = deepcopy(dict(parameters)), Path.cwd()
+        self._file: Path | None = None
+        self._replay: Replay | None = None
+
+    def use(self, file: str) -> None:
+        """Take the unedited chapter from a kit's own copy, and not from the book."""
+        self._file, self._replay = self._folder / file, None
+
+    def mark(self, name: str) -> str:
+        """What to tell the student about the variable ``name``, in Markdown. It never raises."""
+        try:
+            return self._mark(name)
+        except Exception as error:  # Whatever the variable holds, the notebook must run on.
+            return f"**Not checked.** {as_text(f'{type(error).__name__}: {error}')}"
+
+    def _mark(self, name: str) -> str:
+        try:
+            cells = self._cells()
+        except InputError:
+            return "**Not checked.** Keep this notebook in its kit, beside the `checks` folder."
+        exercise = exercises_in(cells).get(name)
+        if exercise is None:
+            return (
+                f"**Not checked.** The exercise on {as_text(name)} is gone from this chapter. "
+                "Compare your working with the instructor's copy of this notebook."
+            )
+        given = self._namespace.get(name)
+        if given is None or given is ...:
+            return f"**Not answered yet.** Put your answer in `{name}` and run both cells again."
+        if self._replay is None or name not in self._replay.exercises:
+            self._replay = self._work_out(cells)
+        if name not in self._replay.exercises:
+            return f"**Not checked.** The unedited chapter stops: {as_text(self._replay.failure)}"
+        worked = self._replay.exercises[name]
+        if worked.empty:
+            return f"**Nothing to check on this record.** {worked.empty}"
+        return verdict(exercise, worked, plain(given))
+
+    def _cells(self) -> list[Cell]:
+        if self._file and self._file.is_file():
+            return json.loads(self._file.read_bytes())
+        return contents.chapter(self._id).notebook["cells"]
+
+    def _work_out(self, cells: list[Cell]) -> Replay:
+        wait = "Working out the answers. The first check takes about as long as the chapter did."
+        notice = display({"text/plain": wait}, raw=True, display_id=True)
+        try:
+            return replay(cells, self._parameters, self._folder)
+        finally:
+            if notice:
+                notice.update({"text/plain": ""}, raw=True)
+
+
+def faults(exercise: Exercise, worked: Worked) -> list[str]:
+    """What an author should mend: a right answer refused, or a mistake not named."""
+    found = list(worked.errors)
+    if worked.empty:
+        return found
+    if not exercise.mistakes:
+        found.append("It has no function named wrong_... in a marking cell.")
+    elif not worked.mistakes:
+        found.append("None of its mistakes can be made on this record.")
+    if not worked.other_ways:
+        found.append("It has no working function named right_... in a marking cell.")
+    for key, value in worked.other_ways.items():
+        if not verdict(exercise, worked, value).startswith("**Right."):
+            found.append(f"{key} gives {value!r}, which is not marked right.")
+    for sentence, value in worked.mistakes.items():
+        if sentence not in verdict(exercise, worked, value):
+            found.append(f"This mistake gives {value!r}, and is not named: {sentence}")
+    return found

@@ -39,7 +39,7 @@ class Notebook:
         self._draft = drafts.Draft.of_this_kernel()
         self._given = self._draft.read_inputs() if self._draft else None
         self.id = self._given.chapter if self._given else chapter_id
-        self._namespace, self._needs, self._site = namespace, needs or {}, paper_site or {}
+        self._needs, self._site = needs or {}, paper_site or {}
         # A notebook saved before a parameter was added lacks it, and gets the default.
         names = ("station", "neighbours", *contents.COMMON)
         self._parameters = parameters.in_use(namespace, names)
@@ -53,6 +53,7 @@ class Notebook:
         self._record: Station | None = None
         self._kept: dict[str, pd.DataFrame] = {}
         self._findings: dict[str, Any] = {}
+        self._marker = exercises.Marker(self.id, self._parameters, namespace)
         style.use()
 
     @property
@@ -143,4 +144,12 @@ class Notebook:
 
     def check(self, name: str) -> None:
         """Say whether the variable ``name`` holds the right answer to its exercise."""
-        say(exercises.mark(contents.chapter(self.id), name, self._namespace))
+        say(self._marker.mark(name))
+
+    def use_checks(self, file: str) -> None:
+        """Mark answers against the unedited chapter in this file, which a kit carries."""
+        self._marker.use(file)
+
+    def empty(self, reason: str) -> None:
+        """Say why this section or exercise has nothing on this record; a kit tells the teacher."""
+        exercises.show_empty(reason)

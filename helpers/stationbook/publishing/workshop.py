@@ -14,6 +14,7 @@ from nbformat.v4 import new_code_cell
 
 from stationbook.chapter.contents import Entry, chapters, source, tags
 from stationbook.chapter.copies import copy_of, relink, relink_cells
+from stationbook.chapter.exercises import exercises_in
 from stationbook.display.words import as_text
 from stationbook.errors import CannotRun, InputError
 from stationbook.paths import SOURCES
@@ -80,6 +81,8 @@ def _notebook(entry: Entry, station: str, keep: list[str], solved: bool) -> Any:
         cell.metadata.pop("mistake", None)
         if "remove-input" in tags(cell):
             cell.metadata["jupyter"] = {"source_hidden": True}
+        if "marking" in tags(cell):
+            continue
         if solved or "solution" not in tags(cell):
             cells.append(cell)
         elif answer:
@@ -135,10 +138,8 @@ def _minutes(entry: Entry) -> int:
 
 def _exercises(entry: Entry) -> list[tuple[str, str]]:
     """Each exercise's title and its usual mistake."""
-    return [
-        (source(cell).partition("\n")[0].lstrip("# "), cell["metadata"]["mistake"])
-        for cell in entry.cells("exercise")
-    ]
+    found = exercises_in(entry.notebook["cells"]).values()
+    return [(exercise.title, " ".join(exercise.mistakes)) for exercise in found]
 
 
 def _timetable(entries: Sequence[Entry], opening: str, lunch: bool = True) -> str:

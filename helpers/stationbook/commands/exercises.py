@@ -1,0 +1,44 @@
+"""``stationbook exercises``."""
+
+from pathlib import Path
+
+import click
+
+from stationbook.commands.options import tell
+
+
+@click.command()
+@click.argument("chapter_id", metavar="CHAPTER")
+@click.option(
+    "--station",
+    "sources",
+    metavar="STATION",
+    multiple=True,
+    help="Try them here, and not on the chapter's own station. May be repeated.",
+)
+def exercises(chapter_id: str, sources: tuple[str, ...]) -> None:
+    """Test that a chapter's checks pass right answers and name the usual mistakes."""
+    from stationbook.chapter.contents import chapter
+    from stationbook.chapter.copies import copy_of
+    from stationbook.chapter.exercises import exercises_in, faults
+    from stationbook.chapter.replay import replay
+
+    entry = chapter(chapter_id)
+    cells, sound = copy_of(entry, {}).cells, True
+    for source in sources or [entry.defaults["station"]]:
+        result = replay(cells, {"station": source, "effort": "quick"}, Path.cwd())
+        tell(f"{entry.id} on {source}")
+        for heading, reason in result.empty_sections.items():
+            tell(f"  Empty section, {heading}: {reason}")
+        for name, worked in result.exercises.items():
+            found = faults(exercises_in(cells)[name], worked)
+            tell(f"  {name}: {'FAULTY' if found else 'empty' if worked.empty else 'sound'}")
+            values = f"answer {worked.answer!r}, mistakes {list(worked.mistakes.values())!r}"
+            for line in [worked.empty or values, *found]:
+                tell(f"    {line}")
+            sound &= not found
+        if result.failure:
+            tell(f"  The chapter stopped with {result.failure}")
+            sound = False
+    if not sound:
+        raise SystemExit(1)
