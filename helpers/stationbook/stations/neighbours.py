@@ -1,4 +1,4 @@
-"""The other stations that a forecast learns from."""
+"""The other stations that a forecast learns from, or that breaks are looked for against."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -11,6 +11,7 @@ from stationbook.stations.bundled import catalogue
 from stationbook.stations.loading import load
 from stationbook.stations.sources import identity
 from stationbook.stations.station import Station
+from stationbook.stations.variables import Step
 
 NEARBY_KM, EARTH_KM = 500, 6371
 
@@ -37,14 +38,16 @@ def neighbour_sources(station: str, wanted: str | Iterable[str]) -> list[str]:
     return [source for key, source in unique.items() if key != own]
 
 
-def load_neighbour(source: str, options: Mapping[str, Any]) -> Station:
-    """Load a daily record with the ``load`` options of the station that it is to help.
+def load_neighbour(source: str, options: Mapping[str, Any], step: Step | None = "day") -> Station:
+    """Load a record of that `step` with the ``load`` options of the station that it is to help.
 
-    ``select`` is not applied, nor ``column`` unless this source has the headers that it names.
+    ``select`` and ``keep`` are not applied. Nor are the options that describe the station's file,
+    unless this source can be read with them.
     """
     shared = {name: options[name] for name in ("start", "end", "drop") if name in options}
+    layout = {name: options[name] for name in ("column", "header", "encoding") if options.get(name)}
     record = None
-    if options.get("column"):
+    if layout:
         with suppress(InputError):
-            record = load(source, column=options["column"], **shared)
-    return (record or load(source, **shared)).require(step="day")
+            record = load(source, **layout, **shared)
+    return (record or load(source, **shared)).require(step=step)
