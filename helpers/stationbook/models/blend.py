@@ -1,5 +1,6 @@
 """The forecaster: a seasonal ridge regression, corrected by boosted trees and small networks."""
 
+from copy import deepcopy
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from stationbook.models.anomalies import OnAnomalies
 
 NONLINEAR_DAYS = 3  # further ahead, trees and networks gain under 1% on the ridge alone
 STEPS, BATCH = 1000, 256  # of a network's training, whatever the length of the record
+SNAPSHOTS = 8  # of each network, from the second half of its training
 
 
 def forecaster(horizon: int, networks: int = 3) -> OnAnomalies:
@@ -50,6 +52,7 @@ class Blend(RegressorMixin, BaseEstimator):
     ridge_ : sklearn.linear_model.Ridge
     trees_ : xgboost.XGBRegressor or None
     networks_ : list of sklearn.neural_network.MLPRegressor
+        Several snapshots of each network.
     """
 
     def __init__(
@@ -69,13 +72,16 @@ class Blend(RegressorMixin, BaseEstimator):
         scaled = (errors / self.spread_).astype(np.float32)
         self.trees_ = self._boost(inputs, scaled) if self.trees else None
         random = np.random.RandomState(self.random_state)
-        self.networks_ = [_network(_soften(inputs), scaled, random) for _ in range(self.networks)]
+        self.networks_ = []
+        for _ in range(self.networks):
+            self.networks_ += _snapshots(_soften(inputs), scaled, random)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         inputs = validate_data(self, X, reset=False)
-        parts = [(0.7 / self.networks, net.predict(_soften(inputs))) for net in self.networks_]
+        soft = _soften(inputs)
+        parts = [(0.7 / len(self.networks_), network.predict(soft)) for network in self.networks_]
         if self.trees_ is not None:
             parts.append((0.3, self.trees_.predict(inputs)))
         predicted = self.ridge_.predict(_by_season(inputs))
@@ -109,11 +115,11 @@ def _soften(X: np.ndarray) -> np.ndarray:
     return np.hstack([1.2 * np.arcsinh(X[:, :-2]), 2.5 * X[:, -2:]], dtype=np.float32)
 
 
-def _network(X: np.ndarray, y: np.ndarray, random: np.random.RandomState) -> MLPRegressor:
-    """A network whose weights are their mean over the second half of its training.
+def _snapshots(X: np.ndarray, y: np.ndarray, random: np.random.RandomState) -> list[MLPRegressor]:
+    """Copies of one network, taken through the second half of its training.
 
-    That mean is steadier than where the last noisy step landed, and needs no rows held back to
-    decide when to stop. The penalty counts for more on a short record, as a ridge's does.
+    Their mean prediction is steadier than where the last noisy step landed, and needs no rows held
+    back to decide when to stop. The penalty counts for more on a short record, as a ridge's does.
     """
     network = MLPRegressor(
         hidden_layer_sizes=(96, 32),
@@ -122,15 +128,11 @@ def _network(X: np.ndarray, y: np.ndarray, random: np.random.RandomState) -> MLP
         learning_rate_init=0.005,
         random_state=random,
     )
-    half = max(1, round(STEPS / np.ceil(len(X) / BATCH) / 2))
-    for _ in range(half):
+    epochs = max(2, round(STEPS / np.ceil(len(X) / BATCH)))
+    wanted = np.linspace(epochs // 2, epochs - 1, SNAPSHOTS).round()
+    copies = []
+    for epoch in range(epochs):
         network.partial_fit(X, y)
-    weights = network.coefs_ + network.intercepts_
-    means = [np.zeros_like(layer) for layer in weights]
-    for _ in range(half):
-        network.partial_fit(X, y)
-        for mean, layer in zip(means, weights, strict=True):
-            mean += layer / half
-    for mean, layer in zip(means, weights, strict=True):
-        layer[...] = mean
-    return network
+        if epoch in wanted:
+            copies.append(deepcopy(network))
+    return copies
