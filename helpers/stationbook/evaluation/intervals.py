@@ -12,11 +12,12 @@ from stationbook.evaluation.scores import grouped
 from stationbook.features.lags import step_of
 
 FEWEST_ERRORS = 10  # before their typical size is trusted
-SEASON_DAYS = 20  # standard deviation of the weights round a time of year
+SEASON_DAYS = 14  # standard deviation of the weights round a time of year
 HALF_LIFE = pd.Timedelta(days=3 * 365)  # of an error's weight in that size
-KNOTS = 36  # times of year at which the size is tracked
+KNOTS = 72  # times of year at which the size and the level are tracked
 MEMORY = 1000  # scaled errors that the quantile is taken from
-LEARNING_RATE = 0.01  # of the level, one step ahead
+LEARNING_RATE = 0.005  # of the level all year round, one step ahead
+SEASONAL_RATE = 0.005  # of the level at the error's own time of year
 
 
 def conformal(predictions: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
@@ -25,8 +26,9 @@ def conformal(predictions: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
     Each model, target and horizon is calibrated apart, and a row uses only errors known at its
     origin, ``max(horizon, 1)`` steps before its date. Errors are divided by their typical size
     at that time of year, recent years counting most. The half-width is that size times a
-    quantile of the scaled errors, whose level rises after a miss and sinks after a hit, so that
-    coverage recovers when the errors drift.
+    quantile of the scaled errors, whose level rises after a miss and sinks after a hit, most of
+    all at that time of year. So coverage recovers when the errors drift, and in a season whose
+    errors have longer tails than the rest.
 
     Parameters
     ----------
@@ -62,33 +64,45 @@ def conformal(predictions: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
         ahead = max(int(series["horizon"].iloc[0]), 1)
         known = dates.searchsorted(dates - ahead * step, side="right")
         error = (series["observed"] - series["predicted"]).abs().to_numpy()
-        size = _typical_size(error, dates, known)
-        half[series.index] = size * _quantiles(error / size, known, level, LEARNING_RATE / ahead)
+        knots = np.rint(dates.day_of_year.to_numpy() / 365.25 * KNOTS).astype(int) % KNOTS
+        size = _typical_size(error, dates, knots, known)
+        rates = LEARNING_RATE / ahead + SEASONAL_RATE * _nearness()
+        half[series.index] = size * _quantiles(error / size, knots, known, level, rates)
     centre = predictions["predicted"]
     return predictions.assign(lower=centre - half, upper=centre + half)
 
 
-def _typical_size(error: np.ndarray, dates: pd.DatetimeIndex, known: np.ndarray) -> np.ndarray:
-    """For each row, a weighted mean of the first ``known`` errors, chiefly those of its season."""
+def _nearness() -> np.ndarray:
+    """How much each time of year counts towards each other, from 0 to 1."""
+    turn = np.arange(KNOTS) / KNOTS
+    days_apart = ((turn[:, None] - turn + 0.5) % 1 - 0.5) * 365.25
+    return np.exp(-0.5 * (days_apart / SEASON_DAYS) ** 2)
+
+
+def _typical_size(
+    error: np.ndarray, dates: pd.DatetimeIndex, knots: np.ndarray, known: np.ndarray
+) -> np.ndarray:
+    """For each row, the root mean square of the first ``known`` errors, chiefly of its season."""
     seen = ~np.isnan(error)
-    turn = dates.day_of_year.to_numpy() / 365.25
-    days_apart = ((turn[:, None] - np.arange(KNOTS) / KNOTS + 0.5) % 1 - 0.5) * 365.25
     # The small weight on all other seasons serves a time of year that has not been seen yet.
-    weights = np.exp(-0.5 * (days_apart / SEASON_DAYS) ** 2) + 0.01
+    weights = _nearness()[knots] + 0.001
     weights *= (seen * 2.0 ** np.asarray((dates - dates[0]) / HALF_LIFE))[:, None]
-    latest = known - 1, np.rint(turn * KNOTS).astype(int) % KNOTS
-    total = np.nancumsum(weights * error[:, None], axis=0)[latest]
+    latest = known - 1, knots
+    total = np.nancumsum(weights * error[:, None] ** 2, axis=0)[latest]
     enough = (known > 0) & (seen.cumsum()[known - 1] >= FEWEST_ERRORS)
-    return np.maximum(total / np.where(enough, weights.cumsum(axis=0)[latest], nan), 1e-9)
+    return np.maximum(np.sqrt(total / np.where(enough, weights.cumsum(axis=0)[latest], nan)), 1e-9)
 
 
-def _quantiles(scaled: np.ndarray, known: np.ndarray, level: float, rate: float) -> list[float]:
+def _quantiles(
+    scaled: np.ndarray, knots: np.ndarray, known: np.ndarray, level: float, rates: np.ndarray
+) -> list[float]:
     """For each row, the conformal quantile of the first ``known`` errors, at an adapted level."""
     errors, quantiles = scaled.tolist(), list[float]()
     arrived: list[float] = []
     ranked: list[float] = []
-    aim, taken = level, 0
-    for count in known.tolist():
+    aims, taken = np.full(KNOTS, level), 0
+    after_miss, after_hit = rates * level, rates * (level - 1)
+    for knot, count in zip(knots.tolist(), known.tolist(), strict=True):
         for row in range(taken, count):
             if isnan(error := errors[row]):
                 continue
@@ -97,9 +111,9 @@ def _quantiles(scaled: np.ndarray, known: np.ndarray, level: float, rate: float)
             if len(ranked) > MEMORY:
                 del ranked[bisect_left(ranked, arrived[-MEMORY - 1])]
             if not isnan(quantiles[row]):
-                aim += rate * (level - (error <= quantiles[row]))
+                aims += (after_hit if error <= quantiles[row] else after_miss)[knots[row]]
         taken, n = count, len(ranked)
-        rank = min(max(ceil(aim * (n + 1)), 1), n)
+        rank = min(max(ceil(aims[knot] * (n + 1)), 1), n)
         quantiles.append(ranked[rank - 1] if level * (n + 1) <= n else nan)
     return quantiles
 
