@@ -30,3 +30,8 @@ figures.score_bars(score(predictions))
 # %%
 memory = acf(y, nlags=1, missing="conservative")[1]
 say(f"**Ready.** Two models ran, and each value correlates with the next at {memory:.2f}.")
+
+# %% [markdown]
+# ## Where next
+#
+# Open a chapter and run it from the top. It runs to the end before you have solved anything.

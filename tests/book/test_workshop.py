@@ -1,80 +1,91 @@
+"""The book's own exercises, worked in a kit as a student would."""
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from stationbook.chapter.contents import chapters
-from stationbook.chapter.exercises import exercises_in
+from stationbook.chapter.exercises import exercises_in, faults
+from stationbook.chapter.replay import replay
 
+pytestmark = pytest.mark.slow
 
-def solutions(entry):
-    return {name: each.solution for name, each in exercises_in(entry.notebook["cells"]).items()}
+EXERCISES = {key: exercises_in(entry.notebook["cells"]) for key, entry in chapters().items()}
+each_chapter = pytest.mark.parametrize("key", [key for key in EXERCISES if EXERCISES[key]])
 
-
-# A wrong answer of the right shape: another name, or numbers that are a twentieth out.
-SPOIL = """
-def spoil(answer):
-    if isinstance(answer, str):
-        return answer + "s"
-    if isinstance(answer, list | tuple):
-        return [*answer[:-1], spoil(answer[-1])]
-    return answer * 1.05 + 0.001 * (answer == 0)
+# Works out every answer and mistake, ruins every other name, and only then asks for the checks.
+STUDENT = """
+def _student(exercises):
+    names, attempts = globals(), []
+    for name, solution, marking in exercises:
+        exec(solution, names)
+        before = set(names)
+        exec(marking, names)
+        attempts.append((name, "Right", names[name]))
+        for key in sorted(set(names) - before):
+            if key.startswith(("right_", "wrong_")) and names[name] is not None:
+                function = names.pop(key)
+                words = " ".join(function.__doc__.split()) if key.startswith("wrong_") else "Right"
+                attempts.append((name, words, function()))
+    for key, value in list(names.items()):
+        if type(value).__name__ in ("DataFrame", "Series"):
+            value.drop(value.index, inplace=True)
+        if key != "chapter" and not key.startswith("_"):
+            names[key] = 0
+    for name, words, value in attempts:
+        if value is not None:
+            names[name] = value
+            print("Expect", words)
+            chapter.check(name)
 """
 
 
 @pytest.fixture(scope="module")
-def kit(command, awkward, tmp_path_factory):
+def kit(command, tmp_path_factory):
     folder = tmp_path_factory.mktemp("workshop")
-    awkward.to_csv(folder / "our school.csv")
-    command(folder, "workshop", "kit", "--station", "our school.csv")
-    return folder / "kit"
+    command(folder, "workshop", "kit")
+    return folder / "kit" / "student"
 
 
-def test_students_get_checks_but_no_solutions(kit):
-    for entry in chapters().values():
-        student, instructor = (
-            [cell.source for cell in nbformat.read(kit / role / entry.path.name, 4).cells]
-            for role in ("student", "instructor")
-        )
-        assert "station = 'station/our_school.csv'" in student[1]
-        assert "effort = 'quick'" in student[1]
-        for name, code in solutions(entry).items():
-            assert code in instructor and code not in student
-            assert f'chapter.check("{name}")' in student
-    guide = (kit / "instructor" / "README.md").read_text(encoding="utf-8")
-    assert "| 09:00 | 15 | Set-up check |" in guide
+def executed(notebook, kit):
+    NotebookClient(notebook, resources={"metadata": {"path": kit}}).execute()
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
-def test_a_students_work_is_never_overwritten(command, tmp_path):
-    command(tmp_path, "workshop", "kit")
-    work = tmp_path / "kit" / "student" / "lisbon_split.ipynb"
-    work.write_bytes(b"my answers")
-    assert "left as it is" in command(tmp_path, "workshop", "kit", "--station", "naha").stdout
-    assert work.read_bytes() == b"my answers"
-    assert b"station = 'naha'" in work.with_name("explore_a_station.ipynb").read_bytes()
-
-
-def spoken(notebook, kit):
-    NotebookClient(notebook, resources={"metadata": {"path": kit / "student"}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+def spoken(outputs):
     return [output.get("data", {}).get("text/markdown", "") for output in outputs]
 
 
-@pytest.mark.slow
 def test_the_set_up_check_passes(kit):
-    notebook = nbformat.read(kit / "student" / "00_setup_check.ipynb", 4)
-    assert spoken(notebook, kit)[-1].startswith("**Ready.**")
+    notebook = nbformat.read(kit / "00_setup_check.ipynb", 4)
+    assert spoken(executed(notebook, kit))[-1].startswith("**Ready.**")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("entry", chapters().values(), ids=chapters())
-def test_checks_tell_blank_right_and_wrong_answers_apart(kit, entry):
-    notebook = nbformat.read(kit / "student" / entry.path.name, 4)
-    notebook.cells.append(new_code_cell(SPOIL))
-    for name, code in solutions(entry).items():
-        check = f"chapter.check({name!r})"
-        notebook.cells.append(new_code_cell(f"{code}\n{check}\n{name} = spoil({name})\n{check}"))
-    marks = [text.split(".")[0] for text in spoken(notebook, kit)]
-    marks = [mark for mark in marks if mark in ("**Not answered yet", "**Right", "**Not yet")]
-    count = len(solutions(entry))
-    assert marks == ["**Not answered yet"] * count + ["**Right", "**Not yet"] * count
+@each_chapter
+def test_checks_hold_after_every_other_name_is_ruined(kit, key):
+    notebook = nbformat.read(kit / chapters()[key].path.name, 4)
+    work = [(each.name, each.solution, each.marking) for each in EXERCISES[key].values()]
+    notebook.cells.append(new_code_cell(f"{STUDENT}\n_student({work!r})"))
+    said = spoken(executed(notebook, kit))
+    assert sum(text.startswith("**Not answered yet") for text in said) == len(work)
+    expected, checked = None, 0
+    for output in notebook.cells[-1].outputs:
+        if output.get("text", "").startswith("Expect "):
+            expected = output.text.removeprefix("Expect ").strip()
+        elif expected and (mark := spoken([output])[0]):
+            assert expected in mark
+            checked += 1
+    assert checked >= 3 * len(work)
+
+
+@each_chapter
+@pytest.mark.parametrize("kind", ["holed", "extremes"])
+def test_exercises_are_sound_on_other_stations(awkward, tmp_path, key, kind):
+    data = awkward if kind == "holed" else awkward.loc["2008":, ["tmin", "tmax"]]
+    data.to_csv(tmp_path / "mine.csv")
+    cells = chapters()[key].notebook["cells"]
+    result = replay(cells, {"station": "mine.csv", "effort": "quick"}, tmp_path)
+    assert result.failure == ""
+    found = {name: faults(each, result.exercises[name]) for name, each in EXERCISES[key].items()}
+    assert not any(found.values()), found

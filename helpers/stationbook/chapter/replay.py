@@ -21,6 +21,8 @@ from traitlets.config import Config
 
 from stationbook.chapter.answers import is_empty, plain
 from stationbook.chapter.contents import source, tags
+from stationbook.display.words import as_text
+from stationbook.errors import InputError
 from stationbook.results import drafts
 
 Cell = Mapping[str, Any]
@@ -110,7 +112,9 @@ def _run(shell: InteractiveShell, code: str) -> tuple[str, str]:
 def _work(shell: InteractiveShell, name: str, solution: str, marking: str) -> Worked:
     empty, error = _run(shell, solution)
     if error:
-        return Worked(empty=f"Its solution stops with {error}", errors=[f"solution: {error}"])
+        return Worked(
+            empty=f"Its solution stops here. {as_text(error)}", errors=[f"solution: {error}"]
+        )
     worked = Worked(plain(shell.user_ns.get(name)))
     if empty or is_empty(worked.answer):
         return Worked(empty=empty or "This record has too little to work it out from.")
@@ -133,4 +137,5 @@ def _work(shell: InteractiveShell, name: str, solution: str, marking: str) -> Wo
 
 
 def _described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".partition("\n")[0]
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return f"{kind}{error}".partition("\n")[0]

@@ -38,7 +38,7 @@ def exercises(chapter_id: str, sources: tuple[str, ...]) -> None:
                 tell(f"    {line}")
             sound &= not found
         if result.failure:
-            tell(f"  The chapter stopped with {result.failure}")
+            tell(f"  The chapter stopped. {result.failure}")
             sound = False
     if not sound:
         raise SystemExit(1)

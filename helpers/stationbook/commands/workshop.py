@@ -15,12 +15,13 @@ from stationbook.commands.options import station_options, tell
 def workshop(folder: Path, source: str | None, **options: Any) -> None:
     """Write a student kit and an instructor kit in DIR."""
     from stationbook.publishing.workshop import write_kits
-    from stationbook.stations.loading import load
 
-    cut = any(options.values())
-    if cut and not source:
+    given = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in options.items()
+        if value
+    }
+    if given and not source:
         raise click.UsageError("The options for reading a station need --station.")
-    station = load(source, **options) if source else None
-    for note in write_kits(folder, station, "" if cut else source or ""):
-        tell(note)
-    tell(f"Start with {folder / 'instructor' / 'README.md'}, and hand out {folder / 'student'}")
+    write_kits(folder, source, given, tell)
+    tell(f"Open {folder / 'instructor' / 'README.html'}, and hand out {folder / 'student'}")

@@ -1,166 +1,165 @@
 """The workshop kits, generated from the chapters."""
 
-import re
-from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import jinja2
-import jupytext
+import joblib
 import nbformat
-from nbformat.v4 import new_code_cell
 
-from stationbook.chapter.contents import Entry, chapters, source, tags
-from stationbook.chapter.copies import copy_of, relink, relink_cells
-from stationbook.chapter.exercises import exercises_in
-from stationbook.display.words import as_text
+from stationbook.chapter.contents import READING_OPTIONS, Entry, chapters
+from stationbook.chapter.copies import copy_of, relink
+from stationbook.chapter.replay import replay
 from stationbook.errors import CannotRun, InputError
-from stationbook.paths import SOURCES
-from stationbook.results import files as result_files
+from stationbook.paths import book_folder
+from stationbook.publishing.kit.guides import guide_files
+from stationbook.publishing.kit.lessons import Lesson
+from stationbook.publishing.kit.notebooks import chapter_notebook, checks_file, setup_check
 from stationbook.results.owned import OwnedFolder, safe_name
+from stationbook.stations import saved
 from stationbook.stations.bundled import catalogue
+from stationbook.stations.loading import load
+from stationbook.stations.sources import file_at
 from stationbook.stations.station import Station
 
-TEMPLATES = SOURCES / "book" / "templates"
-CONCEPTS = sorted((SOURCES / "book" / "concepts").glob("*.md"))
-HALF_DAY = ("explore", "lisbon", "forecast")
+ROLES = ("student", "instructor")
+# Any saved notebook may read what is in these, so they only ever gain files.
+LASTING = ("station", "checks")
 
 
-def write_kits(out: Path, station: Station | None, source_name: str = "") -> list[str]:
-    """Write ``out/student`` and ``out/instructor``, and return what the instructor should know.
+def write_kits(
+    out: Path, source: str | None, options: Mapping[str, Any], tell: Callable[[str], None]
+) -> None:
+    """Write ``out/student`` and ``out/instructor``, and tell what the teacher should know.
 
-    A station that is not bundled, or was cut, goes into each kit as a clean CSV, so that the kit
-    works offline wherever it is copied. A file that someone has changed is left alone.
+    ``source`` and the reading ``options`` name the class's own station, if it has one. A file that
+    someone has changed is left alone.
     """
-    folder = OwnedFolder(out)
-    own_file = station is not None and source_name not in catalogue().index
-    address = f"station/{safe_name(station.name)}.csv" if station and own_file else source_name
-    stations, notes = _stations(station, address)
+    folder, entries = OwnedFolder(out), list(chapters().values())
+    if not entries:
+        raise InputError(f"{book_folder()} has no chapters to make a kit of.")
+    for entry in entries:
+        copy_of(entry, {})  # Refuses a notebook that is behind its script, before the long part.
     with TemporaryDirectory() as scratch:
-        for role in ("student", "instructor"):
-            kit = Path(scratch, role)
-            (kit / "concepts").mkdir(parents=True)
-            for page in CONCEPTS:
-                _write(kit / "concepts" / page.name, relink(_read(page), _linker("", "../")))
-            if station and own_file:
-                _write(kit / address, result_files.to_csv(station.data, index=True))
-            for entry in chapters().values():
-                keep = station.kept if station and stations[entry.id] == address else []
-                notebook = _notebook(entry, stations[entry.id], keep, solved=role == "instructor")
-                nbformat.write(notebook, kit / entry.path.name)
-            nbformat.write(_setup_check(stations[HALF_DAY[0]]), kit / "00_setup_check.ipynb")
-            guide = jinja2.Template(_read(TEMPLATES / f"{role}.md"), trim_blocks=True)
-            _write(kit / "README.md", guide.render(_facts(station, notes)))
+        kits = [Path(scratch, role) for role in ROLES]
+        _start(kits, out, entries)
+        station = None
+        if source:
+            station = load(source, **options)
+            lessons = _tried(entries, station, _carried(source, options, kits, station), kits, tell)
+        else:
+            lessons = [_as_usual(entry, kits) for entry in entries]
+        for kit in kits:
+            for name, content in _files(kit.name, lessons, station).items():
+                _write(kit / name, content)
         spared = folder.publish(Path(scratch), around_theirs=True)
-    return notes + [f"{name} has been changed, so it was left as it is." for name in spared]
+
+    for lesson in lessons:
+        if lesson.stays:
+            usual = lesson.parameters["station"]
+            tell(f"The {lesson.entry.id} chapter stays on {usual}. {lesson.stays}")
+        for warning in lesson.warnings:
+            tell(f"{lesson.entry.id}: {warning}")
+    for name in spared:
+        tell(f"{name} has been changed, so it was left as it is.")
 
 
-def _stations(station: Station | None, address: str) -> tuple[dict[str, str], list[str]]:
-    """Each chapter's station: the class's own where that will do, else its usual one."""
-    stations = {key: entry.defaults["station"] for key, entry in chapters().items()}
-    notes = []
-    for key, entry in chapters().items() if station else ():
+def _start(kits: Sequence[Path], out: Path, entries: Sequence[Entry]) -> None:
+    """Begin each kit with what earlier kits left for their notebooks, and the book's modules."""
+    scripts = {script for entry in entries for script in entry.path.parent.glob("*.py")}
+    for kit in kits:
+        kit.mkdir()
+        for name in LASTING:
+            if (out / kit.name / name).is_dir():
+                shutil.copytree(out / kit.name / name, kit / name)
+        for script in scripts:
+            if not script.with_suffix(".ipynb").exists():
+                shutil.copy(script, kit)
+
+
+def _carried(
+    source: str, options: Mapping[str, Any], kits: Sequence[Path], station: Station | None = None
+) -> dict[str, Any]:
+    """The parameters that give this record wherever a kit is copied, with no network."""
+    if source.lower() in catalogue().index and not file_at(source):
+        return READING_OPTIONS | {**options, "station": source.lower(), "effort": "quick"}
+    station = station or load(source, **options)
+    files, name = saved.as_files(station), safe_name(station.name)
+    for number in count(1):
+        stem = f"station/{name}" if number == 1 else f"station/{name}-{number}"
+        if all(_can_hold(kit, stem, files) for kit in kits):
+            break
+    for kit in kits:
+        for ending, content in files.items():
+            _write(kit / f"{stem}{ending}", content)
+    return READING_OPTIONS | {"station": f"{stem}.csv", "effort": "quick"}
+
+
+def _can_hold(kit: Path, stem: str, files: Mapping[str, bytes]) -> bool:
+    """Whether the name is free, or has just this record. Some systems ignore a name's case."""
+    there = {f"station/{file.name}".casefold(): file for file in kit.glob("station/*")}
+    found = {ending: there.get(f"{stem}{ending}".casefold()) for ending in files}
+    same = [file and file.read_bytes() == files[ending] for ending, file in found.items()]
+    return not any(found.values()) or all(same)
+
+
+def _as_usual(entry: Entry, kits: Sequence[Path], stays: str = "") -> Lesson:
+    options = {name: entry.defaults[name] for name in READING_OPTIONS if name in entry.defaults}
+    return Lesson(entry, _carried(entry.defaults["station"], options, kits), stays=stays)
+
+
+def _tried(
+    entries: Sequence[Entry],
+    station: Station,
+    parameters: Mapping[str, Any],
+    kits: Sequence[Path],
+    tell: Callable[[str], None],
+) -> list[Lesson]:
+    """Run each chapter on the class's station; one that cannot run there keeps its own."""
+
+    def attempt(entry: Entry) -> Lesson:
         try:
-            entry.require(station)  # type: ignore[arg-type]
-            stations[key] = address
+            entry.require(station)
         except CannotRun as lack:
-            notes.append(f"The {key} chapter stays on {stations[key]}. {lack}")
-    if len(notes) == len(stations):
-        raise InputError(f"No chapter can use this station. {notes[0].partition('. ')[2]}")
-    return stations, notes
+            return Lesson(entry, parameters, stays=str(lack))
+        with TemporaryDirectory() as scratch:  # What a chapter writes must not end up in the kit.
+            copy = Path(shutil.copytree(kits[0], Path(scratch, "kit")))
+            trial = replay(entry.notebook["cells"], parameters, copy)
+        tell(f"Tried {entry.id}.")
+        return Lesson(entry, parameters, trial, stays=trial.failure)
+
+    tell(f"Running each chapter on {station.name}, to see what is empty there.")
+    with ThreadPoolExecutor(min(joblib.cpu_count(), 4)) as pool:
+        lessons = list(pool.map(attempt, entries))
+    if all(lesson.stays for lesson in lessons):
+        raise InputError(f"No chapter can use this station. {lessons[0].stays}")
+    return [_as_usual(each.entry, kits, each.stays) if each.stays else each for each in lessons]
 
 
-def _notebook(entry: Entry, station: str, keep: list[str], solved: bool) -> Any:
-    notebook = copy_of(entry, {"station": station, "keep": keep, "effort": "quick"})
-    relink_cells(notebook, _linker("concepts/", ""))
-    cells = []
-    for cell in notebook.cells:
-        answer = cell.metadata.get("answer")
-        cell.metadata.pop("mistake", None)
-        if "remove-input" in tags(cell):
-            cell.metadata["jupyter"] = {"source_hidden": True}
-        if "marking" in tags(cell):
-            continue
-        if solved or "solution" not in tags(cell):
-            cells.append(cell)
-        elif answer:
-            blank = f"{answer} = None  # replace None with your working"
-            cells.append(new_code_cell(blank, metadata={"tags": ["answer"]}))
-        if answer:
-            cells.append(new_code_cell(f'chapter.check("{answer}")', metadata={"tags": ["check"]}))
-    return _numbered(notebook, cells)
+def _files(role: str, lessons: Sequence[Lesson], station: Station | None) -> dict[str, bytes]:
+    concepts = sorted((book_folder() / "book" / "concepts").glob("*.md"))
+
+    def linker(to_concepts: str, to_chapters: str) -> Callable[[str], str | None]:
+        places = {page.name: to_concepts for page in concepts}
+        places |= {lesson.entry.path.name: to_chapters for lesson in lessons}
+        return lambda page: places[name] + name if (name := Path(page).name) in places else None
+
+    files = guide_files(role, lessons, station)
+    for page in concepts:
+        text = relink(page.read_text(encoding="utf-8"), linker("", "../"))
+        files[f"concepts/{page.name}"] = text.encode()
+    notebooks = {"00_setup_check.ipynb": setup_check(lessons)}
+    for lesson in lessons:
+        notebook = chapter_notebook(lesson, linker("concepts/", ""), solved=role == "instructor")
+        notebooks[lesson.entry.path.name] = notebook
+    files |= {name: f"{nbformat.writes(each)}\n".encode() for name, each in notebooks.items()}
+    return files | dict(checks_file(each.entry) for each in lessons if each.all_exercises)
 
 
-def _setup_check(station: str) -> Any:
-    notebook = jupytext.read(TEMPLATES / "setup_check.py")
-    notebook.metadata = {"kernelspec": chapters()[HALF_DAY[0]].notebook["metadata"]["kernelspec"]}
-    for cell in notebook.cells:
-        cell.source = cell.source.replace('"busan"', repr(station))
-    return _numbered(notebook, notebook.cells)
-
-
-def _numbered(notebook: Any, cells: list[Any]) -> Any:
-    """Fixed cell ids, so that writing the kit again changes nothing."""
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"
-    notebook.cells = cells
-    return nbformat.from_dict(notebook)
-
-
-def _linker(to_concepts: str, to_chapters: str) -> Callable[[str], str | None]:
-    places = {page.name: to_concepts for page in CONCEPTS}
-    places |= {entry.path.name: to_chapters for entry in chapters().values()}
-    return lambda page: places[name] + name if (name := Path(page).name) in places else None
-
-
-def _facts(station: Station | None, notes: list[str]) -> dict[str, Any]:
-    entries = list(chapters().values())
-    middle = len(entries) // 2
-    return {
-        "chapters": [
-            {"entry": entry, "minutes": _minutes(entry), "exercises": _exercises(entry)}
-            for entry in entries
-        ],
-        "station": station and as_text(f"{station.name}: {station.source}. {station.credit}"),
-        "notes": list(map(as_text, notes)),
-        "half_day": _timetable([chapters()[key] for key in HALF_DAY], "Set-up check", lunch=False),
-        "first_day": _timetable(entries[:middle], "Set-up check"),
-        "second_day": _timetable(entries[middle:], "Questions on the first day"),
-    }
-
-
-def _minutes(entry: Entry) -> int:
-    """The time that the chapter's opening promises."""
-    return int(re.findall(r"\*\*Time:\*\*\D*(\d+)", source(entry.notebook["cells"][0]))[0])
-
-
-def _exercises(entry: Entry) -> list[tuple[str, str]]:
-    """Each exercise's title and its usual mistake."""
-    found = exercises_in(entry.notebook["cells"]).values()
-    return [(exercise.title, " ".join(exercise.mistakes)) for exercise in found]
-
-
-def _timetable(entries: Sequence[Entry], opening: str, lunch: bool = True) -> str:
-    slots = [(15, opening)]
-    for number, entry in enumerate(entries, 1):
-        slots += [(_minutes(entry), f"[{entry.title}]({entry.path.name})")]
-        slots += [(10, "Go through the exercises together")]
-        if number < len(entries):
-            slots += [(60, "Lunch") if lunch and number == len(entries) // 2 else (15, "Break")]
-    slots += [(15, "Closing discussion: what would you now ask of a published score?")]
-    clock, lines = datetime(2000, 1, 1, 9), ["| Start | Minutes | What |", "|---|---|---|"]
-    for minutes, what in slots:
-        lines.append(f"| {clock:%H:%M} | {minutes} | {what} |")
-        clock += timedelta(minutes=minutes)
-    return "\n".join([*lines, f"| {clock:%H:%M} | | End |"])
-
-
-def _read(file: Path) -> str:
-    return file.read_text(encoding="utf-8")
-
-
-def _write(file: Path, text: str) -> None:
+def _write(file: Path, content: bytes) -> None:
     file.parent.mkdir(exist_ok=True)
-    file.write_bytes(text.encode())
+    file.write_bytes(content)

@@ -1,0 +1,1 @@
+"""The parts of a workshop kit: its lessons, notebooks, plans and guides."""
