@@ -48,7 +48,7 @@ def aggregate(daily: pd.Series, step: Step, how: How) -> pd.Series:
     else:
         five_in_a_row = (missing.rolling(5).sum() == 5) & (daily.index.day >= 5)
         complete = (absent < 11) & ~five_in_a_row.groupby(starts).any()
-    return _summarise(daily, starts, how).where(complete).asfreq(freq)
+    return summarise(daily, starts, how).where(complete).asfreq(freq)
 
 
 def aggregate_days(daily: pd.DataFrame, step: Step, extremes: bool = False) -> pd.DataFrame:
@@ -82,10 +82,11 @@ def aggregate_hours(readings: pd.Series, how: How, fewest: int = 3) -> pd.Series
     expected = (86_400 / gaps.groupby(gaps.index.to_period("M")).transform("median")).round()
     if how == "sum":
         return readings.groupby(days).sum().where(count >= expected)
-    return _summarise(readings, days, how).where((count >= 0.8 * expected) & (count >= fewest))
+    return summarise(readings, days, how).where((count >= 0.8 * expected) & (count >= fewest))
 
 
-def _summarise(values: pd.Series, groups: Any, how: How) -> pd.Series:
+def summarise(values: pd.Series, groups: Any, how: How) -> pd.Series:
+    """Summarise each group; a direction is that of the mean unit vector."""
     if how != "direction":
         return values.groupby(groups).agg(how)
     angle = np.deg2rad(values)

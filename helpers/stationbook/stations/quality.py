@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stationbook.stations.variables import VARIABLES, Step
+from stationbook.stations.variables import AIR, VARIABLES, Step
 
 LONGEST: dict[Step, int] = {"day": 1, "week": 7, "month": 31}
 
@@ -77,6 +77,31 @@ def check(data: pd.DataFrame, step: Step) -> tuple[pd.DataFrame, pd.DataFrame]:
     runs = {name: stuck(data[name], name) for name in known if VARIABLES[name].can_stick}
     data, third = mask(data, pd.DataFrame(runs, index=data.index), "stuck sensor")
     return data, pd.concat([first, second, third], ignore_index=True)
+
+
+def check_readings(readings: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Mask impossible values, dropouts and stuck thermometers among several readings a day."""
+    outside = {name: impossible(readings[name], name, None) for name in readings.filter(VARIABLES)}
+    readings, first = mask(readings, pd.DataFrame(outside, readings.index), "impossible value")
+    spikes, frozen = (pd.DataFrame(False, readings.index, readings.columns) for _ in range(2))
+    for name in readings.filter(AIR):
+        present = readings[name].notna().to_numpy()
+        values = readings[name].dropna()
+        run = (values.diff() != 0).cumsum().to_numpy() - 1
+        runs = values.rename_axis("time").reset_index(name="value").groupby(run)
+        value, start, end = runs["value"].first(), runs["time"].min(), runs["time"].max()
+        soon = start - end.shift() <= pd.Timedelta(hours=1.5)
+        into = value.diff().where(soon)
+        limit = np.where(value == 0, 6, 15)
+        spike = (into.abs() > limit) & (into.shift(-1).abs() > limit) & (into * into.shift(-1) < 0)
+        long = (end - start >= pd.Timedelta(hours=48)) & (runs.size() >= 16)
+        spikes.loc[present, name], frozen.loc[present, name] = (
+            spike.to_numpy()[run],
+            long.to_numpy()[run],
+        )
+    readings, second = mask(readings, spikes, "spike")
+    readings, third = mask(readings, frozen, "stuck sensor")
+    return readings, pd.concat([first, second, third], ignore_index=True)
 
 
 def is_midpoint(tmean: pd.Series, midpoint: pd.Series) -> bool:
