@@ -69,18 +69,6 @@ def test_daily_refits_match_a_plain_loop():
         assert row.predicted == pytest.approx(expected[0])
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_running_sums_give_ridges_own_predictions(seed):
-    rng = np.random.default_rng(seed)
-    wide = X.assign(pressure=1013 + rng.normal(size=len(X)), constant=1.0, twin=X["tmean_lag1"])
-    alpha = 10 ** rng.uniform(-2, 3)
-    models = {"running": Ridge(alpha), "refitted": make_pipeline(Ridge(alpha))}
-    holed = Y.mask(rng.random(len(Y)) < 0.2)
-    table = backtest(models, wide, holed, split=WalkForward("2001", 150), horizon=3, n_jobs=1)
-    both = table.pivot(index="date", columns="model", values="predicted")
-    np.testing.assert_allclose(both["running"], both["refitted"], atol=1e-8)
-
-
 def test_our_splits_serve_scikit_learn_too():
     rows = X.dropna()
     assert len(cross_val_score(Ridge(), rows, Y[rows.index], cv=RollingOrigin(1))) == 3
@@ -128,7 +116,7 @@ def test_a_store_spares_finished_folds_and_tells_lambdas_apart():
 
 def test_a_digest_is_the_same_in_another_process():
     code = (
-        "import pandas; from stationbook.evaluation.tasks import digest;"
+        "import pandas; from stationbook.evaluation.own_code import digest;"
         "print(digest(lambda x: x in {'a', 'b', 'c'}, pandas.DataFrame({'a': [1.0]}), slice(3)))"
     )
     assert len({subprocess.check_output([sys.executable, "-c", code]) for _ in range(2)}) == 1

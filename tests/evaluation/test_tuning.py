@@ -14,14 +14,15 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils.estimator_checks import parametrize_with_checks
 from xgboost import XGBRegressor
 
 from stationbook.errors import InputError
-from stationbook.evaluation import tuning
 from stationbook.evaluation.backtest import backtest
 from stationbook.evaluation.splits import Holdout, InSample, RollingOrigin
 from stationbook.evaluation.tuning import Tuned
 from stationbook.features.imputation import MonthMedianImputer
+from stationbook.models.normal_interval import NormalInterval
 
 RMSE = "neg_root_mean_squared_error"
 FOLDS = KFold(3, shuffle=True, random_state=0)
@@ -201,16 +202,21 @@ def test_a_mistyped_setting_is_refused():
         Tuned(Ridge(), {"alhpa": [1, 2]}).fit(X.fillna(0), y)
 
 
-def test_a_stopped_search_goes_on_from_its_folder(tmp_path):
+def test_a_stopped_search_goes_on_from_its_folder(tmp_path, monkeypatch):
     X, y = months()
-    model = Tuned(Counting(), {"shift": [1, 60]}, cv=RollingOrigin(3), memory=str(tmp_path))
+    X, sizes, fit = X.fillna(0), [], SVR.fit
+    model = Tuned(SVR(), {"C": [1, 60]}, cv=RollingOrigin(3), memory=str(tmp_path), n_jobs=1)
     model.fit(X[:84], y[:84])
-    tuning._memo.clear()
-    Counting.fits.clear()
+    monkeypatch.setattr(SVR, "fit", lambda self, X, y: sizes.append(len(X)) or fit(self, X, y))
     resumed = model.fit(X, y).cv_results_["mean_test_score"]
-    assert [rows for rows, shift in Counting.fits if shift == 60] == [84, 96, 108]
-    whole = GridSearchCV(Counting(), {"shift": [1, 60]}, cv=RollingOrigin(3), scoring=RMSE)
+    assert sizes == [84, 84, 96, 96, 108, 108, 120]
+    whole = GridSearchCV(SVR(), {"C": [1, 60]}, cv=RollingOrigin(3), scoring=RMSE)
     np.testing.assert_allclose(resumed, whole.fit(X, y).cv_results_["mean_test_score"])
+
+
+@parametrize_with_checks([Tuned(Ridge(), {"alpha": [0.1, 1]}, cv=2), NormalInterval(Ridge())])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
 
 
 def test_a_model_that_overwrites_its_rows_does_not_spoil_them_for_the_next():

@@ -20,16 +20,15 @@ from stationbook.evaluation.tuning import Tuned
 from stationbook.results.drafts import FoldStore
 
 folder, last = Path(sys.argv[1]), int(sys.argv[2])
-fits = 0
+os.environ["FITS"], os.environ["LAST"] = "", "." * last if last > 0 else "never"
 
 class Mortal(BaseEstimator):
     def __init__(self, depth=1):
         self.depth = depth
     def fit(self, X, y):
-        global fits
-        if fits == last:
+        if os.environ["FITS"] == os.environ["LAST"]:
             os._exit(9)
-        fits += 1
+        os.environ["FITS"] += "."
         self.forest_ = RandomForestRegressor(2, max_depth=self.depth, random_state=0).fit(X, y)
         return self
     def predict(self, X):
@@ -45,7 +44,7 @@ pd.concat(
     backtest({"m": model}, data[["tmin"]], data["tmean"], split=split, store=store, n_jobs=1)
     for model, split in runs
 ).to_pickle(folder / "predictions.pickle")
-print(fits)
+print(len(os.environ["FITS"]))
 """
 
 

@@ -18,7 +18,7 @@ CYCLE = pd.Series(10 + 12 * np.cos(2 * np.pi * DATES.day_of_year / 365.25), DATE
 
 def test_the_two_rules():
     X = pd.DataFrame({"last": [3.0], "tmin": [1.0], "tmax": [8.0]})
-    assert Persistence().fit(X, [0]).predict(X) == [3]
+    assert Persistence("last").fit(X, [0]).predict(X) == [3]
     assert Persistence("tmax").fit(X, [0]).predict(X) == [8]
     assert Midpoint().fit(X, [0]).predict(X) == [4.5]
 

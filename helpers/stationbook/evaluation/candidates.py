@@ -1,7 +1,7 @@
 """Predictions under many settings of one estimator, with no work done twice.
 
 Candidates that differ only in a nested setting, such as the number of trees, form a family, and
-one fit serves them all. Every fit is scikit-learn's or XGBoost's own.
+one fit serves them all, through scikit-learn's or XGBoost's own documented interface.
 """
 
 from collections import defaultdict
@@ -12,11 +12,9 @@ from typing import Any
 
 import numpy as np
 import xgboost
-from scipy.linalg import pinv
 from sklearn import clone
-from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import ElasticNet, Lasso, Ridge
+from sklearn.linear_model import Ridge
 
 Settings = dict[str, Any]
 
@@ -51,73 +49,44 @@ def predict_candidates(
         families[repr([item for item in settings.items() if item[0] not in nested])].append(number)
     predicted: dict[int, np.ndarray] = {}
     for numbers in families.values():
-        model = clone(estimator).set_params(**clone(candidates[numbers[0]], safe=False))
+        model = with_settings(estimator, candidates[numbers[0]])
         family = [{key: candidates[n].get(key, defaults[key]) for key in nested} for n in numbers]
         predicted.update(zip(numbers, shortcut(model, family, rows), strict=True))
     return np.stack([predicted[number] for number in range(len(candidates))])
 
 
 def _one_by_one(model: Any, family: Sequence[Settings], rows: _Rows) -> list[np.ndarray]:
-    models = (clone(model).set_params(**clone(settings, safe=False)) for settings in family)
-    return [np.ravel(each.fit(rows.X, rows.y).predict(rows.X_test)) for each in models]
+    predicted = []
+    for settings in family:
+        candidate = with_settings(model, settings)
+        # Copies, as a model may be set to overwrite its rows.
+        candidate.fit(rows.X.copy(), rows.y.copy())
+        predicted.append(np.ravel(candidate.predict(rows.X_test.copy())))
+    return predicted
+
+
+def with_settings(estimator: Any, settings: Settings) -> Any:
+    """An unfitted copy with these settings."""
+    model = clone(estimator, safe=False)
+    return model.set_params(**clone(settings, safe=False)) if settings else model
 
 
 def _ridge(model: Ridge, family: list[Settings], rows: _Rows) -> list[np.ndarray]:
     """Ridge takes a penalty for each target, so the target is repeated for each penalty."""
-    if model.solver not in ("auto", "cholesky", "svd") or model.positive:
+    if model.solver not in ("auto", "cholesky", "svd") or model.positive or not model.copy_X:
         return _one_by_one(model, family, rows)
-    model.alpha = np.array([settings["alpha"] for settings in family], dtype=float)
+    model.set_params(alpha=np.array([settings["alpha"] for settings in family], dtype=float))
     model.fit(rows.X, np.column_stack([rows.y] * len(family)))
     return list(model.predict(rows.X_test).reshape(-1, len(family)).T)
 
 
-def _descent(model: ElasticNet, family: list[Settings], rows: _Rows) -> list[np.ndarray]:
-    """Checking the rows takes longer than the fit, so only the first fit does it."""
-    if model.warm_start or not model.copy_X:
-        return _one_by_one(model, family, rows)
-    X, y, X_test = (np.asfortranarray(part, float) for part in (rows.X, rows.y, rows.X_test))
-    predicted: list[np.ndarray] = []
-    for settings in family:
-        vars(model).update(settings)
-        model.fit(X, y, check_input=not predicted)
-        predicted.append(X_test @ model.coef_ + model.intercept_)
-    return predicted
-
-
-def _pls(model: PLSRegression, family: list[Settings], rows: _Rows) -> list[np.ndarray]:
-    """Components are found one after another, so a smaller model has the first of them."""
-    sizes = [settings["n_components"] for settings in family]
-    model.set_params(n_components=max(sizes), copy=True).fit(rows.X, rows.y)
-    X, y, X_test = (np.asarray(part, float) for part in (rows.X, rows.y, rows.X_test))
-    centred = X_test - X.mean(axis=0)
-    if model.scale:
-        spread = X.std(axis=0, ddof=1)
-        centred *= y.std(ddof=1) / np.where(spread > 0, spread, 1)
-    weights, loadings, slopes = model.x_weights_, model.x_loadings_, model.y_loadings_[0]
-    rotations = (weights[:, :n] @ pinv(loadings[:, :n].T @ weights[:, :n]) for n in sizes)
-    return [centred @ turn @ slopes[: turn.shape[1]] + y.mean() for turn in rotations]
-
-
 def _forest(model: RandomForestRegressor, family: list[Settings], rows: _Rows) -> list[np.ndarray]:
-    """The first trees make a smaller forest, and a depth limit alters only trees that reach it."""
-    depths = {settings["max_depth"] for settings in family}
-    deepest = None if None in depths else max(depths)
-    most = max(settings["n_estimators"] for settings in family)
-    model.set_params(n_estimators=most, max_depth=deepest).fit(rows.X, rows.y)
-    X, X_test = (np.asarray(part, np.float32) for part in (rows.X, rows.X_test))
-    # The forest has checked the rows, but a tree looks for missing values only if it checks too.
-    check = bool(np.isnan(X).any())
-    each = np.array([tree.predict(X_test, check) for tree in model.estimators_])
-    totals = {deepest: each.cumsum(axis=0)}
-    samples = model.estimators_samples_ if len(depths) > 1 else []
-    for depth in sorted(depths - {deepest}, reverse=True):
-        for number, (tree, sample) in enumerate(zip(model.estimators_, samples, strict=True)):
-            if tree.get_depth() >= depth:
-                tree.max_depth = depth
-                tree.fit(X, np.asarray(rows.y), np.bincount(sample, minlength=len(X)), check)
-                each[number] = tree.predict(X_test, check)
-        totals[depth] = each.cumsum(axis=0)
-    return [totals[s["max_depth"]][s["n_estimators"] - 1] / s["n_estimators"] for s in family]
+    """A warm start adds trees to a smaller forest, and they are those of a fresh fit."""
+    sizes, predicted = [settings["n_estimators"] for settings in family], {}
+    for size in sorted(set(sizes)):
+        model.set_params(n_estimators=size, warm_start=True).fit(rows.X, rows.y)
+        predicted[size] = model.predict(rows.X_test)
+    return [predicted[size] for size in sizes]
 
 
 def _boosting(
@@ -146,10 +115,7 @@ def _xgboost(model: xgboost.XGBRegressor, family: list[Settings], rows: _Rows) -
 
 _SHORTCUTS: dict[type, tuple[Callable[..., list[np.ndarray]], tuple[str, ...]]] = {
     Ridge: (_ridge, ("alpha",)),
-    Lasso: (_descent, ("alpha",)),
-    ElasticNet: (_descent, ("alpha", "l1_ratio")),
-    PLSRegression: (_pls, ("n_components",)),
-    RandomForestRegressor: (_forest, ("n_estimators", "max_depth")),
+    RandomForestRegressor: (_forest, ("n_estimators",)),
     GradientBoostingRegressor: (_boosting, ("n_estimators",)),
     xgboost.XGBRegressor: (_xgboost, ("n_estimators",)),
 }

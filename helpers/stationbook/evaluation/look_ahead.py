@@ -46,30 +46,10 @@ def look_ahead(
         reads nothing), and what it ``reads``: "nothing", "the past", "its own step",
         "the future" or, from half the record's length on, "the whole record".
     """
-    step = step_of(record.index)
-    if len(record) < FEWEST_ROWS:
-        raise InputError(f"The check needs {FEWEST_ROWS} rows; the record has {len(record)}.")
-    calendar = pd.date_range(record.index[0], record.index[-1], freq=step)
+    calendar = _calendar(record)
     judged = slice(calendar[0] if since is None else since, calendar[-1])
-
-    def features(source: pd.Series | pd.DataFrame) -> pd.DataFrame:
-        return _as_frame(build(source.copy()), record.index).loc[judged]
-
-    original = features(record)
-    if original.empty:
-        raise InputError("There is no feature to check on the record's dates.")
-    if _first_change(original, features(record)).notna().any():
-        raise InputError("The function gives two answers for one record: set its random seed.")
-
-    others = [_unlike(record, higher) for higher in (True, False)]
-    reaches = []
-    for cut in _cuts(pd.DataFrame(record).loc[judged]).union(record.index[:1]):
-        for other in others:
-            changed = pd.concat([record[record.index < cut], other[other.index >= cut]])
-            first = _first_change(original, features(changed.set_axis(record.index))).dropna()
-            steps = calendar.searchsorted(cut, "right") - calendar.searchsorted(first, "right")
-            reaches.append(pd.Series(steps, first.index))
-    latest = pd.DataFrame(reaches, columns=original.columns).max()
+    cuts = _cuts(pd.DataFrame(record).loc[judged]).union(record.index[:1])
+    latest = latest_steps(build, record, cuts, judged)
     reads = np.select(
         [latest >= len(calendar) / 2, latest > 0, latest == 0, latest < 0],
         ["the whole record", "the future", "its own step", "the past"],
@@ -79,7 +59,50 @@ def look_ahead(
     return table.rename_axis("feature")
 
 
-def _as_frame(built: Any, dates: pd.DatetimeIndex) -> pd.DataFrame:
+def latest_steps(
+    build: Callable[[Any], Any],
+    record: pd.Series | pd.DataFrame,
+    cuts: pd.DatetimeIndex,
+    judged: slice,
+    columns: list[str] | None = None,
+) -> pd.Series:
+    """How far ahead each feature on the ``judged`` dates reads, trying each of ``cuts``.
+
+    With ``columns``, only those are changed, so that only their reading counts.
+    """
+    calendar = _calendar(record)
+
+    def features(source: pd.Series | pd.DataFrame) -> pd.DataFrame:
+        return as_features(build(source.copy()), record.index).loc[judged]
+
+    original = features(record)
+    if original.empty:
+        raise InputError("There is no feature to check on the record's dates.")
+    if _first_change(original, features(record)).notna().any():
+        raise InputError("The function gives two answers for one record: set its random seed.")
+
+    reaches = []
+    for higher in (True, False):
+        other = _unlike(record, higher, columns)
+        for cut in cuts:
+            changed = pd.concat([record[record.index < cut], other[other.index >= cut]])
+            first = _first_change(original, features(changed.set_axis(record.index))).dropna()
+            steps = calendar.searchsorted(cut, "right") - calendar.searchsorted(first, "right")
+            reaches.append(pd.Series(steps, first.index))
+    return pd.DataFrame(reaches, columns=original.columns).max()
+
+
+def _calendar(record: pd.Series | pd.DataFrame) -> pd.DatetimeIndex:
+    step = step_of(record.index)
+    if len(record) < FEWEST_ROWS:
+        raise InputError(f"The check needs {FEWEST_ROWS} rows; the record has {len(record)}.")
+    return pd.date_range(record.index[0], record.index[-1], freq=step)
+
+
+def as_features(built: Any, dates: pd.DatetimeIndex) -> pd.DataFrame:
+    """What a function built from a record with these dates, as a frame in the order of time."""
+    if isinstance(built, dict):
+        built = pd.DataFrame(built, dates)
     if isinstance(built, np.ndarray) and built.shape[:1] == dates.shape:
         return pd.DataFrame(built, dates)
     if not isinstance(getattr(built, "index", None), pd.DatetimeIndex):
@@ -104,11 +127,15 @@ def _cuts(rows: pd.DataFrame) -> pd.DatetimeIndex:
     return spread.union(year_end).union(longest.index.unique())
 
 
-def _unlike(record: pd.Series | pd.DataFrame, higher: bool) -> pd.Series | pd.DataFrame:
+def _unlike(
+    record: pd.Series | pd.DataFrame, higher: bool, columns: list[str] | None
+) -> pd.Series | pd.DataFrame:
     """A record with the same gaps, and values beyond its range that keep a positive sign."""
     random = np.random.default_rng(int(higher))
 
     def replace(column: pd.Series) -> pd.Series:
+        if columns is not None and column.name not in columns:
+            return column
         present = column.dropna()
         if present.empty or is_bool_dtype(column) or not is_numeric_dtype(column):
             values = present.sample(frac=1, random_state=random).to_numpy()

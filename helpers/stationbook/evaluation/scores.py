@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stationbook.errors import InputError
+from stationbook.errors import InputError, listed
 
 SETTINGS = ("station", "chapter", "experiment", "target", "horizon")
+AGREEMENT = 1e-4  # two copies of one observation may differ by this, as in single precision
 
 
 def varying(predictions: pd.DataFrame) -> list[str]:
@@ -21,6 +22,25 @@ def grouped(predictions: pd.DataFrame, by: str | Sequence[str] = ()) -> Any:
     more = [by] if isinstance(by, str) else list(by)
     keys = [key for key in [*varying(predictions), "model"] if key not in more] + more
     return predictions.groupby(keys, sort=False, observed=True, dropna=False)
+
+
+def tidy(predictions: pd.DataFrame) -> pd.DataFrame:
+    """A table made anywhere, fit to compare models on: real dates, and one truth for each."""
+    if lacking := [
+        key for key in ("model", "date", "observed", "predicted") if key not in predictions
+    ]:
+        raise InputError(f"A table of predictions needs the columns {listed(lacking)} too.")
+    try:
+        rows = predictions.assign(date=pd.to_datetime(predictions["date"], format="ISO8601"))
+    except ValueError:
+        raise InputError("Write the dates as 2020-06-30, or read the table with judge.") from None
+    rows = rows.dropna(subset=["date", "observed", "predicted"])
+    observed = rows.groupby([*varying(rows), "date"], dropna=False)["observed"]
+    if (unlike := observed.transform("max") - observed.transform("min") > AGREEMENT).any():
+        raise InputError(
+            f"The models have different observed values on {rows['date'][unlike].iloc[0]:%Y-%m-%d}."
+        )
+    return rows
 
 
 def stack(**experiments: pd.DataFrame) -> pd.DataFrame:
@@ -36,8 +56,10 @@ def score(predictions: pd.DataFrame, by: str | Sequence[str] = ()) -> pd.DataFra
     several. ``by`` names further columns to group by, such as ``"fold"``.
     """
     error = predictions["predicted"] - predictions["observed"]
-    rows = predictions.assign(bias=error, mae=error.abs(), mse=error**2)
-    groups = grouped(rows, by)
+    observed = predictions["observed"].where(error.notna())
+    groups = grouped(
+        predictions.assign(observed=observed, bias=error, mae=error.abs(), mse=error**2), by
+    )
     means = groups[["mae", "mse", "bias"]].mean()
     variance = groups["observed"].var(ddof=0)
     return pd.DataFrame(
@@ -56,7 +78,17 @@ def skill(predictions: pd.DataFrame, reference: str, metric: str = "mae") -> pd.
 
     1 is perfect, 0 is no better than the reference, and below 0 is worse.
     """
-    keys = [*varying(predictions), "fold", "date"]
+    predictions = tidy(predictions)
+    keys = [*varying(predictions), "date"]
+    if predictions.duplicated([*keys, "model"]).any():
+        # Repeated folds: each prediction is set against the reference's in the same fold.
+        keys.append("fold")
+        if (
+            "fold" not in predictions
+            or predictions["fold"].isna().any()
+            or predictions.duplicated([*keys, "model"]).any()
+        ):
+            raise InputError("A date is predicted more than once, so each row needs its fold.")
     theirs = predictions.loc[predictions["model"] == reference, [*keys, "predicted"]]
     if theirs.empty:
         raise InputError(f"The table has no predictions of {reference!r} to measure skill against.")

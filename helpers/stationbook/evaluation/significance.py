@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import fft, stats
 
 from stationbook.errors import InputError
-from stationbook.evaluation.scores import varying
+from stationbook.evaluation.scores import tidy, varying
 
 Metric = Literal["mae", "rmse"]
 FEWEST_DATES = 10
@@ -22,6 +22,7 @@ class DieboldMariano(NamedTuple):
 
 def losses(predictions: pd.DataFrame, metric: Metric = "mae") -> pd.DataFrame:
     """Absolute (``"mae"``) or squared (``"rmse"``) errors: a column a model, on shared dates."""
+    names, predictions = predictions["model"].unique(), tidy(predictions)
     if mixed := varying(predictions):
         raise InputError(f"Compare one {mixed[0]} at a time: this table holds several.")
     if predictions.duplicated(["model", "date"]).any():
@@ -31,10 +32,10 @@ def losses(predictions: pd.DataFrame, metric: Metric = "mae") -> pd.DataFrame:
         )
     error = (predictions["predicted"] - predictions["observed"]).abs()
     rows = predictions.assign(loss=error ** {"mae": 1, "rmse": 2}[metric])
-    wide = rows.pivot(index="date", columns="model", values="loss").dropna()
+    wide = rows.pivot(index="date", columns="model", values="loss").reindex(columns=names).dropna()
     if len(wide) < FEWEST_DATES:
         raise InputError(f"A comparison needs {FEWEST_DATES} shared dates; there are {len(wide)}.")
-    return wide[predictions["model"].unique()]
+    return wide.rename_axis(columns="model")
 
 
 def diebold_mariano(
@@ -53,14 +54,47 @@ def diebold_mariano(
     """
     _require(predictions, model, reference)
     loss = losses(predictions[predictions["model"].isin([model, reference])], metric)
-    difference = (loss[model] - loss[reference]).to_numpy()
-    n, horizon = len(difference), max(predictions["horizon"].max(), 1)
-    waves = max(2, int(min(0.4 * n ** (2 / 3), n / (4 * horizon))))
+    return _equal_loss(loss[model] - loss[reference], _horizon(predictions))
+
+
+def _horizon(predictions: pd.DataFrame) -> int:
+    return int(predictions["horizon"].fillna(1).max()) if "horizon" in predictions else 1
+
+
+def _slow_waves(values: pd.Series, horizon: int) -> np.ndarray:
+    """Amplitudes whose mean square is the variance of the mean of ``values``."""
+    n = len(values)
+    waves = max(2, int(min(0.4 * n ** (2 / 3), n / (4 * max(horizon, 1)))))
+    return fft.dct(values.to_numpy(), norm="ortho")[1 : waves + 1] / np.sqrt(n)
+
+
+def _equal_loss(difference: pd.Series, horizon: int) -> DieboldMariano:
     if np.allclose(difference, 0, atol=1e-9):
         return DieboldMariano(0.0, 1.0)
-    variance = np.mean(fft.dct(difference, norm="ortho")[1 : waves + 1] ** 2)
-    statistic = float(difference.mean() / np.sqrt(max(variance, 1e-300) / n))
-    return DieboldMariano(statistic, float(2 * stats.t.sf(abs(statistic), waves)))
+    waves = _slow_waves(difference, horizon)
+    statistic = float(difference.mean() / np.sqrt(max(np.mean(waves**2), 1e-300)))
+    return DieboldMariano(statistic, float(2 * stats.t.sf(abs(statistic), len(waves))))
+
+
+def skill_test(loss: pd.Series, reference: pd.Series, horizon: int) -> dict[str, float]:
+    """The ``skill`` of one series of losses against another, its 95% interval and ``p_value``.
+
+    The interval (``lower``, ``upper``) is Fieller's: every skill that the Diebold-Mariano test
+    would not reject. So it leaves out zero exactly when the p-value is below 0.05.
+    """
+    found = dict.fromkeys(["skill", "lower", "upper"], np.nan)
+    ours, theirs = loss.mean(), reference.mean()
+    if theirs > 1e-9:
+        u, v = _slow_waves(loss, horizon), _slow_waves(reference, horizon)
+        limit = stats.t.ppf(0.975, len(u)) ** 2
+        # Solve for r, the ratio of the errors: (ours - r theirs)² = limit × mean((u - r v)²).
+        a = theirs**2 - limit * np.mean(v * v)
+        b = ours * theirs - limit * np.mean(u * v)
+        c = ours**2 - limit * np.mean(u * u)
+        root = np.sqrt(max(b * b - a * c, 0))
+        low, high = ((b - root) / a, (b + root) / a) if a > 0 else (0, np.inf)
+        found = {"skill": 1 - ours / theirs, "lower": 1 - high, "upper": 1 - max(low, 0)}
+    return found | {"p_value": _equal_loss(loss - reference, horizon).p_value}
 
 
 def block_bootstrap(
@@ -97,13 +131,13 @@ def compare(predictions: pd.DataFrame, reference: str, metric: Metric = "mae") -
     power = {"mae": 1, "rmse": 0.5}[metric]
     errors, draws = loss.mean() ** power, block_bootstrap(loss) ** power
     gaps = draws.sub(draws[reference], axis=0)
-    shared = predictions[predictions["date"].isin(loss.index)]
+    tests = [_equal_loss(loss[name] - loss[reference], _horizon(predictions)) for name in loss]
     return pd.DataFrame(
         {
             "difference": errors - errors[reference],
             "lower": gaps.quantile(0.025),
             "upper": gaps.quantile(0.975),
-            "p_value": [diebold_mariano(shared, name, reference, metric).p_value for name in loss],
+            "p_value": [test.p_value for test in tests],
         }
     ).drop(reference)
 
@@ -112,4 +146,6 @@ def _require(predictions: pd.DataFrame, *names: str) -> None:
     present = list(predictions["model"].unique())
     for name in names:
         if name not in present:
-            raise InputError(f"The table has no model {name!r}; it has {', '.join(present)}.")
+            raise InputError(
+                f"The table has no model {name!r}; it has {', '.join(map(str, present))}."
+            )

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import check_cv
 
 from stationbook.errors import InputError
 from stationbook.features.lags import step_of
@@ -20,63 +21,83 @@ from stationbook.features.lags import step_of
 class Chronological(ABC):
     """A split that trains on all rows before each test block."""
 
+    every = 1
+
     @abstractmethod
     def origins(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        """The date on which each test block opens; it lasts until the next one."""
+        """The date on which each block opens; it lasts until the next one."""
 
-    def blocks(self, dates: pd.DatetimeIndex, horizon: int = 0) -> list[tuple[slice, slice]]:
-        """Training and test rows of each fold; blocks with no rows are passed over.
-
-        A block's first prediction is made ``horizon`` steps before its date, so the fold trains
-        on no target later than that.
-        """
-        edges = np.unique([*dates.searchsorted(self.origins(dates)), len(dates)])
-        known = dates[edges[:-1]] - max(horizon, 1) * step_of(dates)
-        ends = dates.searchsorted(known, side="right")
-        if len(ends) == 0 or ends[0] == 0:
+    def blocks(self, dates: pd.DatetimeIndex) -> list[tuple[slice, slice]]:
+        """Training and test rows of each fold; blocks with no rows are passed over."""
+        if self.every < 1:
+            raise InputError(f"every must be 1 or more, not {self.every}.")
+        edges = [*dates.searchsorted(self.origins(dates)), len(dates)]
+        tests = [(first, end) for first, end in list(pairwise(edges))[:: self.every] if first < end]
+        if not tests or tests[0][0] == 0:
             raise InputError(
-                f"{self} leaves no rows to {'train' if len(ends) else 'test'} on: the complete "
+                f"{self} leaves no rows to {'train' if tests else 'test'} on: the complete "
                 f"rows run from {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
             )
-        return [(slice(0, n), slice(*test)) for n, test in zip(ends, pairwise(edges), strict=True)]
+        return [(slice(0, first), slice(first, end)) for first, end in tests]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         rows = np.arange(len(X))
-        return ((rows[train], rows[test]) for train, test in self.blocks(X.index))
+        return ((rows[train], rows[test]) for train, test in self.blocks(_dates(X)))
 
     def get_n_splits(self, X: Any, y: Any = None, groups: Any = None) -> int:
-        return len(self.blocks(X.index))
+        return len(self.blocks(_dates(X)))
+
+
+def _dates(X: Any) -> pd.DatetimeIndex:
+    if not isinstance(dates := getattr(X, "index", None), pd.DatetimeIndex):
+        raise InputError("This split needs rows indexed by date: put it outside any pipeline.")
+    return dates
+
+
+def _date(value: Any) -> pd.Timestamp:
+    try:
+        return pd.to_datetime(str(value), format="ISO8601").normalize()
+    except (ValueError, AttributeError):
+        raise InputError(f"A test starts on a date such as 2018-01-01, not {value!r}.") from None
 
 
 @dataclass(frozen=True)
 class Holdout(Chronological):
-    """One fold: train before ``test_start``, test from then on."""
+    """One fold: train before ``test_start``, a date such as ``"2018-01-01"``; test from then on."""
 
     test_start: str | pd.Timestamp
 
     def origins(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        return pd.DatetimeIndex([pd.Timestamp(str(self.test_start))])
+        return pd.DatetimeIndex([_date(self.test_start)])
 
 
 @dataclass(frozen=True)
 class WalkForward(Chronological):
-    """From ``test_start`` on, refit every ``step`` days (or weeks, or months) on all the past."""
+    """From ``test_start`` on, refit every ``step`` days (or weeks, or months) on all the past.
+
+    ``every=5`` tests one block in five: the same score, measured less precisely for less work.
+    """
 
     test_start: str | pd.Timestamp
     step: int = 1
+    every: int = 1
 
     def origins(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
         if self.step < 1:
             raise InputError(f"The refit step must be 1 or more, not {self.step}.")
-        return pd.date_range(str(self.test_start), dates[-1], freq=self.step * step_of(dates))
+        return pd.date_range(_date(self.test_start), dates[-1], freq=self.step * step_of(dates))
 
 
 @dataclass(frozen=True)
 class RollingOrigin(Chronological):
-    """Start with ``first_years`` calendar years that have rows; then test ``step`` at a time."""
+    """Start with ``first_years`` calendar years that have rows; then test ``step`` at a time.
+
+    ``every=2`` tests one block in two.
+    """
 
     first_years: int = 5
     step: int = 1
+    every: int = 1
 
     def origins(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
         years = dates.year.unique()[self.first_years :: self.step]
@@ -92,3 +113,39 @@ class InSample:
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return 1
+
+
+@dataclass(frozen=True)
+class Gapped:
+    """Any splitter, with the gap that forecasting ``horizon`` steps ahead needs.
+
+    A block's first prediction is made ``horizon`` steps before its date, so its fold may train on
+    no target later than that. A splitter that does not move forward in time is left as it is.
+    """
+
+    splitter: Any
+    horizon: int
+    step: pd.DateOffset
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
+        rows = np.arange(len(X))
+        folds = [(rows[a], rows[b]) for a, b in check_cv(self.splitter).split(X, y, groups)]
+        if self.horizon <= 1 or not moves_forward(folds):
+            yield from folds
+            return
+        # Inside a pipeline the dates are gone; rows are then at least a step apart.
+        dated = isinstance(getattr(X, "index", None), pd.DatetimeIndex)
+        when, gap = (X.index, self.horizon * self.step) if dated else (rows, self.horizon)
+        for train, test in folds:
+            end = when.searchsorted(when[test.min()] - gap, side="right")
+            if len(train) and train.min() >= end:
+                raise InputError(f"{self.splitter} leaves no rows to train on at this horizon.")
+            yield train[train < end], test
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return check_cv(self.splitter).get_n_splits(X, y, groups)
+
+
+def moves_forward(folds: list[tuple[np.ndarray, np.ndarray]]) -> bool:
+    """Whether every fold trains only on rows before its test rows."""
+    return all(train.max(initial=-1) < test.min() for train, test in folds)

@@ -1,70 +1,75 @@
-"""Spreading independent pieces of work over the cores, and naming them for reuse."""
+"""Spreading independent pieces of work over the cores."""
 
-import time
+import multiprocessing
+import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from types import CodeType, FunctionType
+from importlib import import_module
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import ThreadpoolController
+import sklearn
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 T = TypeVar("T")
 
-# Starting worker processes takes about this long, which many tiny fits would not repay.
-START_UP_SECONDS = 3.0
-MANY_TASKS = 100
+# Worker processes take seconds to start, so they are sent for only when the work outlasts this.
+PATIENCE_SECONDS = 0.7
 
 
 def run_tasks(tasks: Sequence[Callable[[], T]], n_jobs: int = -1) -> Iterator[T]:
-    """Each task's result as it finishes. Every task has one thread, so its sums never vary."""
-    waiting = deque(tasks)
-    began = time.perf_counter()
-    while waiting and (len(tasks) == 1 or len(tasks) >= MANY_TASKS):
-        yield _on_one_thread(waiting.popleft())
-        pace = (time.perf_counter() - began) / max(len(tasks) - len(waiting), 10)
-        if pace * len(waiting) > START_UP_SECONDS:
-            break
+    """Each task's result as it finishes. Every task has one thread, so its sums never vary.
+
+    Give the cheap tasks first. They are done in this process until workers are ready, and the
+    workers begin at the costly end.
+    """
+    waiting, pools = deque(tasks), ThreadpoolController()
+    ready = threading.Event()
+    if in_worker() or len(tasks) < 2 or joblib.effective_n_jobs(n_jobs) == 1:
+        starter = None
+    elif multiprocessing.active_children():  # The workers of an earlier call are still up.
+        starter = None
+        ready.set()
+    else:
+        starter = threading.Timer(PATIENCE_SECONDS, _start, (joblib.Parallel(n_jobs), ready))
+        starter.daemon = True
+        starter.start()
+    try:
+        while len(waiting) == 1 or (waiting and not ready.is_set()):
+            with pools.limit(limits=1):
+                result = waiting.popleft()()
+            yield result
+    finally:
+        if starter:
+            starter.cancel()
     if waiting:
-        # joblib replaces a worker that has grown by 300 MB, which importing PyTorch does. No task
-        # is lost, and a worker that really dies raises an error.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
-        pool = joblib.Parallel(n_jobs=n_jobs, return_as="generator_unordered")
-        yield from pool(joblib.delayed(_on_one_thread)(task) for task in waiting)
+        work = joblib.delayed(_on_one_thread)
+        pool = joblib.Parallel(n_jobs, return_as="generator_unordered")
+        with warnings.catch_warnings():
+            # joblib replaces a worker that has grown by 300 MB, as by importing PyTorch. No task
+            # is lost, and a worker that really dies raises an error.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield from pool(work(task, sklearn.get_config()) for task in reversed(waiting))
 
 
-_thread_pools = cache(ThreadpoolController)
+def in_worker() -> bool:
+    """Whether this process is one of several that already share the cores."""
+    return multiprocessing.parent_process() is not None
 
 
-def _on_one_thread(task: Callable[[], T]) -> T:
-    with _thread_pools().limit(limits=1):
+def _start(pool: joblib.Parallel, ready: threading.Event) -> None:
+    try:
+        pool(joblib.delayed(_import)() for _ in range(joblib.effective_n_jobs(pool.n_jobs)))
+    except RuntimeError:  # Python is closing: the work ended before the workers were up.
+        return
+    ready.set()
+
+
+def _import() -> None:
+    import_module("sklearn.ensemble")
+
+
+def _on_one_thread(task: Callable[[], T], config: dict[str, Any]) -> T:
+    with threadpool_limits(1), sklearn.config_context(**config):
         return task()
-
-
-def digest(*things: Any) -> str:
-    """A hash that is the same in every process, also for estimators that hold a lambda."""
-    return joblib.hash(_contents(things))
-
-
-def _contents(thing: Any) -> Any:
-    if isinstance(thing, type):
-        return thing.__module__, thing.__qualname__
-    if hasattr(thing, "get_params"):
-        return _contents((type(thing), thing.get_params(deep=False)))
-    if isinstance(thing, dict):
-        return _contents(list(thing.items()))
-    if isinstance(thing, list | tuple):
-        return [_contents(item) for item in thing]
-    if isinstance(thing, set | frozenset):
-        return sorted(map(digest, thing))
-    if isinstance(thing, partial):
-        return _contents((thing.func, thing.args, thing.keywords))
-    if isinstance(thing, FunctionType):
-        closure = [cell.cell_contents for cell in thing.__closure__ or ()]
-        return _contents((thing.__code__, thing.__defaults__, closure))
-    if isinstance(thing, CodeType):
-        return _contents((thing.co_code, thing.co_names, thing.co_consts))
-    # Hashed alone, since a pickle of several things depends on which of them are one object.
-    return joblib.hash(thing)

@@ -3,7 +3,9 @@
 Each takes a frame indexed by the target's date. The climatologies read that index alone.
 """
 
-from typing import Self
+import re
+from collections.abc import Hashable
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -12,34 +14,61 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression
 from sklearn.utils.validation import check_is_fitted
 
+from stationbook.errors import InputError, listed
 from stationbook.features.calendar import calendar_terms
 
-BASELINES = ("persistence", "climatology", "calendar", "damped_persistence", "midpoint")
+BASELINES = ("persistence", "climatology", "calendar", "damped_persistence", "midpoint", "magnus")
+TREND_FROM_YEARS = 15  # over fewer, a fitted trend is mostly chance
+
+Trend = bool | Literal["auto"]
 
 
-def _last_value(X: pd.DataFrame, column: str | None) -> pd.Series:
-    return X.iloc[:, 0] if column is None else X[column]
+def _last_column(X: pd.DataFrame, y: pd.Series, column: str | None) -> Hashable:
+    """The column that holds the target's last known value: its shortest lag, found by name."""
+    target = getattr(y, "name", None)
+    lagged = {name: re.fullmatch(r"(.+)_lag(\d+)", str(name)) for name in X.columns}
+    own = {name: int(lag[2]) for name, lag in lagged.items() if lag and lag[1] == str(target or 0)}
+    if column is None and own:
+        return min(own, key=own.__getitem__)
+    name = X.columns[0] if column is None and X.shape[1] == 1 else column
+    if name not in lagged or (target and lagged[name] and name not in own):
+        raise InputError(
+            f"Persistence needs an earlier value of the target, such as {target or 'tmean'}_lag1, "
+            f"but was given {listed([column] if column else X.columns)}."
+        )
+    return name
 
 
-class _Rule(RegressorMixin, BaseEstimator):
-    """A baseline with nothing to learn."""
+class Persistence(RegressorMixin, BaseEstimator):
+    """No change: predicts the target's last known value.
 
-    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
-        self.n_features_in_ = X.shape[1]
-        return self
-
-
-class Persistence(_Rule):
-    """No change: predicts ``column``, the last known value (by default the first column)."""
+    ``backtest`` takes that value from the target itself, at its horizon. Fitted by hand, this
+    reads ``column``, or else the target's shortest lag among the columns.
+    """
 
     def __init__(self, column: str | None = None) -> None:
         self.column = column
 
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        self.column_ = _last_column(X, y, self.column)
+        return self
+
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return _last_value(X, self.column).to_numpy(dtype=float)
+        check_is_fitted(self)
+        return X[self.column_].to_numpy(dtype=float)
 
 
-class Midpoint(_Rule):
+class _Formula(RegressorMixin, BaseEstimator):
+    """A mean temperature from other readings of the same day, with nothing to learn."""
+
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        if getattr(y, "name", None) in self.get_params().values():
+            raise InputError(f"{type(self).__name__} reads {y.name}, so it cannot estimate it.")
+        self.n_features_in_ = X.shape[1]
+        return self
+
+
+class Midpoint(_Formula):
     """Half-way between the columns ``low`` and ``high``."""
 
     def __init__(self, low: str = "tmin", high: str = "tmax") -> None:
@@ -50,6 +79,24 @@ class Midpoint(_Rule):
         return ((X[self.low] + X[self.high]) / 2).to_numpy(dtype=float)
 
 
+class Magnus(_Formula):
+    """The temperature in °C at which air with this ``dewpoint`` has this relative ``humidity``.
+
+    References
+    ----------
+    Alduchov and Eskridge (1996). Journal of Applied Meteorology 35, 601-609.
+    """
+
+    def __init__(self, dewpoint: str = "dewpoint", humidity: str = "humidity") -> None:
+        self.dewpoint = dewpoint
+        self.humidity = humidity
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        dewpoint, share = X[self.dewpoint], X[self.humidity].clip(lower=1) / 100
+        g = 17.625 * dewpoint / (243.04 + dewpoint) - np.log(share)
+        return (243.04 * g / (17.625 - g)).to_numpy(dtype=float)
+
+
 class Climatology(RegressorMixin, BaseEstimator):
     """The training years' mean for the time of year.
 
@@ -58,8 +105,8 @@ class Climatology(RegressorMixin, BaseEstimator):
     window : int
         Days of the year averaged together, centred on the date. On monthly rows the default
         gives each calendar month's own mean. A time of year never seen is interpolated.
-    trend : bool
-        Add a straight line through the years.
+    trend : bool or "auto"
+        Add a straight line through the years; "auto" does if 15 years or more have values.
 
     Attributes
     ----------
@@ -69,7 +116,7 @@ class Climatology(RegressorMixin, BaseEstimator):
         The trend for a year, in the target's unit.
     """
 
-    def __init__(self, window: int = 21, trend: bool = False) -> None:
+    def __init__(self, window: int = 21, trend: Trend = False) -> None:
         self.window = window
         self.trend = trend
 
@@ -77,7 +124,7 @@ class Climatology(RegressorMixin, BaseEstimator):
         day, values = X.index.day_of_year.to_numpy() - 1, np.asarray(y, dtype=float)
         self.origin_ = X.index.mean()
         self.normals_, self.slope_ = self._normals(day, values), 0.0
-        if self.trend:
+        if X.index.year.nunique() >= TREND_FROM_YEARS if self.trend == "auto" else self.trend:
             # Take the time of year out of both sides, so that a part year cannot tilt the line.
             years = self._years(X)
             drift = self._normals(day, years)
@@ -122,9 +169,9 @@ class DampedPersistence(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     column : str, optional
-        The last known value of the target; by default the first column.
-    trend : bool
-        Whether the climatology has a trend.
+        As for ``Persistence``.
+    trend : bool or "auto"
+        As for ``Climatology``.
 
     Attributes
     ----------
@@ -132,14 +179,15 @@ class DampedPersistence(RegressorMixin, BaseEstimator):
         The share that lasts, by least squares: 1 is persistence, 0 is climatology.
     """
 
-    def __init__(self, column: str | None = None, trend: bool = False) -> None:
+    def __init__(self, column: str | None = None, trend: Trend = False) -> None:
         self.column = column
         self.trend = trend
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        self.column_ = _last_column(X, y, self.column)
         self.climatology_ = Climatology(trend=self.trend).fit(X, y)
         # The earlier day has a normal of its own; learning it here works for any lag and step.
-        self.earlier_ = Climatology(trend=self.trend).fit(X, _last_value(X, self.column))
+        self.earlier_ = Climatology(trend=self.trend).fit(X, X[self.column_])
         self.damping_ = _slope(self._anomaly(X), np.asarray(y) - self.climatology_.predict(X))
         return self
 
@@ -148,7 +196,7 @@ class DampedPersistence(RegressorMixin, BaseEstimator):
         return self.climatology_.predict(X) + self.damping_ * self._anomaly(X)
 
     def _anomaly(self, X: pd.DataFrame) -> np.ndarray:
-        return _last_value(X, self.column).to_numpy() - self.earlier_.predict(X)
+        return X[self.column_].to_numpy() - self.earlier_.predict(X)
 
 
 def _slope(x: np.ndarray, y: np.ndarray) -> float:

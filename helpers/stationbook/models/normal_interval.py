@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 from sklearn import clone
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stationbook.errors import InputError
 
@@ -38,8 +38,10 @@ class NormalInterval(RegressorMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
         if not 0 < self.level < 1:
             raise InputError(f"The level must lie between 0 and 1, not {self.level}.")
+        values, target = validate_data(
+            self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2
+        )
         self.estimator_ = clone(self.estimator).fit(X, y)
-        values = np.asarray(X, dtype=float)
         self.n_samples_, self.mean_ = len(values), values.mean(axis=0)
         _, lengths, axes = np.linalg.svd(values - self.mean_, full_matrices=False)
         spanned = lengths > 1e-10 * lengths[0]
@@ -47,13 +49,14 @@ class NormalInterval(RegressorMixin, BaseEstimator):
         freedom = len(values) - spanned.sum() - 1
         if freedom < 1:
             raise InputError("An interval needs more training rows than coefficients.")
-        spread = np.sqrt(np.sum((np.asarray(y) - self.predict(X)) ** 2) / freedom)
+        spread = np.sqrt(np.sum((target - self.predict(X)) ** 2) / freedom)
         self.half_width_ = stats.t.ppf((1 + self.level) / 2, freedom) * spread
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)
-        return self.estimator_.predict(X)
+        validate_data(self, X, reset=False)
+        return np.ravel(self.estimator_.predict(X))
 
     def predict_interval(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The lower and upper ends, which ``backtest`` puts in its table."""
