@@ -24,7 +24,7 @@ def components(series: pd.Series, parts: Components) -> None:
 
 def residual_panels(predictions: pd.DataFrame, model: str) -> None:
     """Residuals against predictions, as a histogram, against normal quantiles and over time."""
-    rows = predictions[predictions["model"] == model].set_index("date")
+    rows = figures.one_test(predictions, [model]).set_index("date")
     residual = rows["observed"] - rows["predicted"]
     _, ((fitted, spread), (normal, time)) = plt.subplots(2, 2, figsize=(8, 5.2))
     dots = {"s": 5, "alpha": 0.5, "linewidths": 0, "color": colour(model), "rasterized": True}
@@ -48,7 +48,7 @@ def residual_panels(predictions: pd.DataFrame, model: str) -> None:
 def interval_band(predictions: pd.DataFrame, model: str, ax: Axes | None = None) -> Axes:
     """A model's predictions in their intervals, with the observations that fall outside marked."""
     ax = figures.series(predictions, [model], ax=ax)
-    rows = predictions[predictions["model"] == model].set_index("date")
+    rows = figures.one_test(predictions, [model]).set_index("date")
     rows = rows.asfreq(step_of(rows.index))
     band = ax.fill_between(rows.index, rows["lower"], rows["upper"], label="Interval")
     band.set(color=colour(model), alpha=0.2, linewidth=0)

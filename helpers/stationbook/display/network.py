@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stationbook.display.figures import name_rows
-from stationbook.display.style import colour
+from stationbook.display.style import colour, colours
 from stationbook.display.words import label, name_of
 
 
@@ -25,19 +25,19 @@ def station_skills(by_station: pd.DataFrame, model: str, reference: str, own: st
 
 def model_ranks(overall: pd.DataFrame, reference: str) -> None:
     """Each model's mean skill and mean rank over the stations."""
-    _, right = _skill_and_rank(overall, "rank", list(map(colour, overall.index)), reference)
+    _, right = _skill_and_rank(overall, "rank", colours(overall.index), reference)
     right.set_xlabel("Mean rank (1 is best)")
 
 
 def _skill_and_rank(
-    table: pd.DataFrame, rank: str, colours: list[str], reference: str
+    table: pd.DataFrame, rank: str, shades: list[str], reference: str
 ) -> tuple[Axes, Axes]:
     size = 8, 1.3 + 0.25 * max(len(table), 3)
     _, (left, right) = plt.subplots(1, 2, figsize=size, sharey=True, width_ratios=[3, 2])
     rows = range(len(table))
     for ax, key in ((left, "skill"), (right, rank)):
-        ax.hlines(rows, table[f"{key}_lower"], table[f"{key}_upper"], colors=colours, linewidth=2.5)
-        ax.scatter(table[key], rows, c=colours, s=26, zorder=3)
+        ax.hlines(rows, table[f"{key}_lower"], table[f"{key}_upper"], colors=shades, linewidth=2.5)
+        ax.scatter(table[key], rows, c=shades, s=26, zorder=3)
         name_rows(ax, table.index)
     left.axvline(0, color=colour("observed"), linewidth=1)
     left.set_xlabel(f"Skill in MAE against {name_of(reference)}")

@@ -1,6 +1,9 @@
 """One look for every figure, and one colour for each model."""
 
 import zlib
+from collections.abc import Iterable
+from itertools import chain, cycle
+from typing import Any
 
 import matplotlib as mpl
 
@@ -14,6 +17,7 @@ COLOURS = {
     "calendar": "#C2B280",
     "damped_persistence": "#8C6D46",
     "midpoint": "#7F8FA0",
+    "magnus": "#9A8FA0",
     "linear": "#0072B2",
     "ridge": "#56B4E9",
     "lasso": "#332288",
@@ -41,29 +45,42 @@ COLOURS = {
 
 def colour(model: str) -> str:
     """The model's colour, which is the same on every page."""
-    return COLOURS.get(model, PALETTE[zlib.crc32(model.encode()) % len(PALETTE)])
+    return COLOURS.get(model, PALETTE[zlib.crc32(str(model).encode()) % len(PALETTE)])
+
+
+def colours(models: Iterable[str]) -> list[str]:
+    """A colour for each model in one figure. Those that the book does not know get spare ones."""
+    models = list(models)
+    taken = {COLOURS.get(model) for model in models}
+    more = map(mpl.colors.to_hex, mpl.color_sequences["tab20b"])
+    spare = cycle(shade for shade in chain(PALETTE, more) if shade not in taken)
+    given = {model: COLOURS.get(model) or next(spare) for model in dict.fromkeys(models)}
+    return [given[model] for model in models]
 
 
 def use() -> None:
     """Make the book's style matplotlib's default."""
-    mpl.rcParams.update(
-        {
-            "figure.figsize": (8, 3.6),
-            "figure.constrained_layout.use": True,
-            "figure.facecolor": "white",
-            "savefig.dpi": 125,
-            "font.size": 10,
-            "axes.prop_cycle": f"cycler(color={PALETTE})",
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.grid": True,
-            "axes.axisbelow": True,
-            "axes.titlesize": 11,
-            "axes.titlelocation": "left",
-            "grid.color": "#E6E6E6",
-            "lines.linewidth": 1.4,
-            "legend.frameon": False,
-            "date.converter": "concise",
-            "image.cmap": "cividis",
-        }
-    )
+    mpl.rcParams.update(settings())
+
+
+def settings() -> dict[Any, Any]:
+    """The book's style, as for ``matplotlib.rc_context``."""
+    return {
+        "figure.figsize": (8, 3.6),
+        "figure.constrained_layout.use": True,
+        "figure.facecolor": "white",
+        "savefig.dpi": 125,
+        "font.size": 10,
+        "axes.prop_cycle": f"cycler(color={PALETTE})",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "axes.titlesize": 11,
+        "axes.titlelocation": "left",
+        "grid.color": "#E6E6E6",
+        "lines.linewidth": 1.4,
+        "legend.frameon": False,
+        "date.converter": "concise",
+        "image.cmap": "cividis",
+    }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.projections.polar import PolarAxes
 
-from stationbook.display.style import colour
+from stationbook.display.style import colour, colours
 from stationbook.display.words import label
 
 CORRELATIONS = np.array([0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
@@ -45,8 +45,9 @@ def taylor_diagram(scores: pd.DataFrame, ax: PolarAxes) -> PolarAxes:
     arcs.clabel(fontsize=7)
 
     ax.plot(0, 1, "*", color=colour("observed"), markersize=12, clip_on=False, label="Observed")
-    for (model, row), marker in zip(scores.iterrows(), cycle("osD^vPX<>"), strict=False):
+    looks = zip(colours(scores.index), cycle("osD^vPX<>"), strict=False)
+    for (model, row), (shade, marker) in zip(scores.iterrows(), looks, strict=True):
         # Hollow markers stay visible where models coincide.
         point = np.arccos(np.clip(row["r"], -1, 1)), row["sd_ratio"]
-        ax.plot(*point, marker, color=colour(model), fillstyle="none", mew=1.4, label=label(model))
+        ax.plot(*point, marker, color=shade, fillstyle="none", mew=1.4, label=label(model))
     return ax

@@ -14,6 +14,7 @@ from stationbook.stations.variables import VARIABLES
 # Only ids that do not read well with their underscores made spaces.
 NAMES = {
     "calendar": "calendar alone",
+    "magnus": "Magnus formula",
     "linear": "linear regression",
     "seasonal_linear": "linear with seasons",
     "huber": "Huber",
@@ -72,9 +73,16 @@ METRICS = {
 LEVEL = 0.05
 
 
+class Words(str):
+    """Plain text, which a notebook shows as prose."""
+
+    def _repr_markdown_(self) -> str:
+        return "\n\n".join(map(as_text, self.split("\n\n")))
+
+
 def say(text: str) -> None:
     """Show Markdown as a cell's output. Put anything that a user wrote through ``as_text``."""
-    display(Markdown(text))
+    display(text if isinstance(text, Words) else Markdown(text))
 
 
 def as_text(text: Any, links: bool = False) -> str:
@@ -89,6 +97,7 @@ def as_text(text: Any, links: bool = False) -> str:
 
 def name_of(key: str) -> str:
     """A model, variable or predictor as it is written inside a sentence."""
+    key = str(key)
     if lagged := re.fullmatch(r"(.+)_lag(\d+)", key):
         return f"{name_of(lagged[1])}, lag {lagged[2]}"
     if wave := re.fullmatch(r"(.+)_(sin|cos)", key):
@@ -97,7 +106,7 @@ def name_of(key: str) -> str:
         return f"{name_of(part[1])}, {name_of(part[2])}"
     if key in VARIABLES:
         return VARIABLES[key].label.lower()
-    return NAMES.get(key, key.replace("_", " "))
+    return NAMES.get(key, key.replace("_", " ") if key.islower() else key)
 
 
 def label(key: Any) -> Any:
