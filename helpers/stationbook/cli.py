@@ -10,6 +10,7 @@ from stationbook.commands.build import build
 from stationbook.commands.check import check
 from stationbook.commands.exercises import exercises
 from stationbook.commands.forecast import forecast
+from stationbook.commands.judge import judge
 from stationbook.commands.run import run
 from stationbook.commands.workshop import workshop
 from stationbook.errors import InputError
@@ -27,7 +28,7 @@ class _Commands(click.Group):
             ctx.exit(2)
 
 
-@click.group(cls=_Commands, commands=[build, check, exercises, forecast, run, workshop])
+@click.group(cls=_Commands, commands=[build, check, exercises, forecast, judge, run, workshop])
 @click.version_option(package_name="stationbook")
 def main() -> None:
     """Read, rerun and teach five studies of machine learning on station temperature."""

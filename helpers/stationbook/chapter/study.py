@@ -7,10 +7,18 @@ from typing import Any
 import pandas as pd
 
 from stationbook.chapter.notebook import Notebook
-from stationbook.display.words import as_text, name_of, say
+from stationbook.display.words import Words, as_text, name_of, say
+from stationbook.errors import InputError
 from stationbook.evaluation.scores import score
 from stationbook.models.baselines import BASELINES
 from stationbook.paths import paper_figures
+from stationbook.study.outcome import Evaluation
+
+OUTCOMES = {
+    "holds": "It holds here.",
+    "fails": "It does not hold here.",
+    "unclear": "This record cannot tell.",
+}
 
 
 class Chapter(Notebook):
@@ -53,6 +61,42 @@ class Chapter(Notebook):
         rows = {name: [str(value) for value in pair] for name, pair in settings.items()}
         table = pd.DataFrame(rows, index=["This run", "The paper"]).T
         self.table(table.rename_axis("Setting"), "settings")
+
+    def summary(self, result: Evaluation, name: str, *beside: pd.Series) -> None:
+        """Show and save an evaluation's scores, the best first, and any columns ``beside`` them."""
+        scores = {horizon: result.scores(horizon).join(list(beside)) for horizon in result.horizons}
+        table = pd.concat(scores, names=["horizon"]) if len(scores) > 1 else scores.popitem()[1]
+        table[["skill", "lower", "upper"]] *= 100
+        percents = {"skill": "Skill (%)", "lower": "Lower (%)", "upper": "Upper (%)"}
+        table = table.drop(columns=["n", "baseline"]).rename(columns=percents)
+        self.table(table, name)
+
+    def verdict(self, words: str) -> None:
+        """Show a verdict, such as ``result.verdict``; at ``quick`` effort, as a rehearsal."""
+        rehearsal = " (A rehearsal: quick effort may weaken the models.)"
+        say(Words(words + rehearsal if self.effort == "quick" else words))
+
+    def conclude(self, claim: str, task: str, outcome: str, evidence: str) -> None:
+        """Give the verdict on the paper's claim, which the findings and a report's front collect.
+
+        Parameters
+        ----------
+        claim : str
+            What the paper claims, in one sentence.
+        task : str
+            What kind of task that is, such as "a same-day estimate".
+        outcome : {"holds", "fails", "unclear"}
+            What this run found of the claim. A ``contrast``'s "better" and "worse" will do.
+        evidence : str
+            A sentence or two that give the figures and their uncertainty.
+        """
+        outcome = {"better": "holds", "worse": "fails"}.get(outcome, outcome)
+        if outcome not in OUTCOMES:
+            raise InputError(f"The outcome must be one of {', '.join(OUTCOMES)}, not {outcome!r}.")
+        say(f"**The paper's claim:** {as_text(claim)} **{OUTCOMES[outcome]}**")
+        self.verdict(evidence)
+        verdict = {"claim": claim, "task": task, "outcome": outcome, "evidence": str(evidence)}
+        self.findings(verdict=verdict)
 
     def headline(
         self,

@@ -1,0 +1,1 @@
+"""Your own study: ``evaluate``, ``judge``, and the ``Evaluation`` that they return."""

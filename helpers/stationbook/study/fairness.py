@@ -1,0 +1,104 @@
+"""What ``evaluate`` checks before it fits anything: that the features could have been known."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stationbook.errors import InputError, listed
+from stationbook.evaluation.look_ahead import as_features, latest_steps
+
+Build = Callable[[pd.DataFrame], Any]
+PAPERS = "To repeat a paper's recipe as it stands, pass hindsight=True; the result will say so."
+# The calendar repeats after 400 years, weekdays and all.
+CYCLE = pd.DateOffset(years=400)
+
+
+def reach(build: Build, data: pd.DataFrame, since: pd.Timestamp) -> pd.Series:
+    """How many steps past its own row each feature reads, on the rows from ``since``.
+
+    Earlier rows only train, so a scaler or a normal may be fitted on them.
+    """
+    dates = data.index[data.index >= since]
+    # Strides of one more than whole weeks fall on different weekdays and in different seasons.
+    cuts = dates[:: -(len(dates) // 23 * 7 + 1)][:4].union(dates[[min(9, len(dates) - 1)]])
+    # A gap just before a cut shows how gaps are filled, wherever the real ones lie.
+    holed = data.copy()
+    gappy = [name for name in data if data[name].isna().any()]
+    holed.loc[data.index[data.index.get_indexer(cuts[1::2]) - 1], gappy] = np.nan
+    return latest_steps(build, holed, cuts, slice(since, None))
+
+
+def refuse_the_future(steps: pd.Series, rows: int, unit: str) -> None:
+    """Name every feature that reads later than its own row."""
+    if (ahead := steps[steps > 0]).empty:
+        return
+    how = [
+        f"{name!r} reads " + ("the whole record" if n > rows / 2 else f"{n:.0f} {unit}(s) ahead")
+        for name, n in ahead.head(12).items()
+    ]
+    raise InputError(
+        f"A feature reads the future: {'; '.join(how)}. Row D may hold only what is known at the "
+        "end of D. The usual causes are a centred window, a negative shift, a gap filled from "
+        "both sides (use ffill), and a mean or scaler of the whole record (put it in the model's "
+        f"pipeline). {PAPERS}"
+    )
+
+
+def refuse_outside_data(build: Build, data: pd.DataFrame, known: pd.DataFrame) -> None:
+    """Of the features in ``known``, which read nothing of the record, only dates can be trusted."""
+    day = known.groupby([known.index.is_leap_year, known.index.day_of_year])
+    if not (unexplained := [name for name in known if (day[name].nunique() > 1).any()]):
+        return
+    moved = data.iloc[1:].set_axis(data.index[1:] - CYCLE).asfreq(data.index.freq)
+    try:
+        again = as_features(build(moved), moved.index).reindex(moved.index)
+        outside = [name for name in unexplained if again[name].isna().all()]
+    except Exception:
+        outside = unexplained
+    if outside:
+        raise InputError(
+            f"{listed(outside)} comes from outside the argument of the features function, so "
+            "nothing can check when it was known. Build it from that argument; for another "
+            f'file\'s column, load "station.csv+other.csv" with keep="HEADER". {PAPERS}'
+        )
+
+
+def refuse_own_target(
+    build: Build, data: pd.DataFrame, since: pd.Timestamp, holders: list[str]
+) -> None:
+    """A same-day estimate may not read that day's target, which the columns ``holders`` hold."""
+    dates = data.loc[since:].dropna().index
+    dates = dates if len(dates) > 1 else data.loc[since:, holders[0]].dropna().index
+    cuts = dates[[len(dates) // 2, -1]]
+    steps = latest_steps(build, data, cuts, slice(since, None), holders)
+    if own := list(steps.index[steps >= 0]):
+        raise InputError(
+            f"At horizon 0 the features are of the very day that is estimated, and {listed(own)} "
+            f"reads that day's {holders[0]}. Leave it out, or use shift(1)."
+        )
+
+
+def refuse_copies(X: pd.DataFrame, y: pd.Series, horizon: int) -> None:
+    """No predictor, as it stands beside the target, may be that target in other units."""
+    numbers = X.select_dtypes("number").reindex(y.index)
+    with np.errstate(all="ignore"):
+        left = y.std() * np.sqrt((1 - numbers.corrwith(y) ** 2).clip(lower=0))
+    copies = left.index[(left < 0.05 * y.diff().std()) & (numbers.count() > 30)]
+    if len(copies):
+        raise InputError(
+            f"At horizon {horizon}, {listed(copies)} is the target itself, under another name or "
+            "in other units. Leave it out."
+        )
+
+
+def holds(X: pd.DataFrame, column: pd.Series) -> bool:
+    """Whether a linear model could rebuild ``column`` exactly from the predictors."""
+    numbers = X.select_dtypes("number").reindex(column.dropna().index).dropna(how="all")
+    if len(numbers) < 2 * (numbers.shape[1] + 2):
+        return False
+    inputs = np.column_stack([numbers.astype(float).fillna(0), np.ones(len(numbers))])
+    wanted = column[numbers.index].to_numpy()
+    left = wanted - inputs @ np.linalg.lstsq(inputs, wanted)[0]
+    return bool(left.std() < 0.01 * wanted.std())
