@@ -5,20 +5,15 @@ from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
+from IPython.display import Markdown, display
 
 from stationbook.chapter.notebook import Notebook
+from stationbook.display.verdicts import OUTCOMES, REHEARSAL, headline_table
 from stationbook.display.words import Words, as_text, name_of, say
-from stationbook.errors import InputError
-from stationbook.evaluation.scores import score
-from stationbook.models.baselines import BASELINES
+from stationbook.errors import InputError, listed
 from stationbook.paths import paper_figures
 from stationbook.study.outcome import Evaluation
-
-OUTCOMES = {
-    "holds": "It holds here.",
-    "fails": "It does not hold here.",
-    "unclear": "This record cannot tell.",
-}
+from stationbook.study.standing import standing
 
 
 class Chapter(Notebook):
@@ -73,8 +68,7 @@ class Chapter(Notebook):
 
     def verdict(self, words: str) -> None:
         """Show a verdict, such as ``result.verdict``; at ``quick`` effort, as a rehearsal."""
-        rehearsal = " (A rehearsal: quick effort may weaken the models.)"
-        say(Words(words + rehearsal if self.effort == "quick" else words))
+        say(Words(f"{words} ({REHEARSAL})" if self.effort == "quick" else words))
 
     def conclude(self, claim: str, task: str, outcome: str, evidence: str) -> None:
         """Give the verdict on the paper's claim, which the findings and a report's front collect.
@@ -93,10 +87,11 @@ class Chapter(Notebook):
         outcome = {"better": "holds", "worse": "fails"}.get(outcome, outcome)
         if outcome not in OUTCOMES:
             raise InputError(f"The outcome must be one of {', '.join(OUTCOMES)}, not {outcome!r}.")
-        say(f"**The paper's claim:** {as_text(claim)} **{OUTCOMES[outcome]}**")
-        self.verdict(evidence)
         verdict = {"claim": claim, "task": task, "outcome": outcome, "evidence": str(evidence)}
-        self.findings(verdict=verdict)
+        verdict |= {"station": self.record.name}
+        words = Markdown(f"**The paper's claim:** {as_text(claim)} **{OUTCOMES[outcome]}**")
+        display(words, metadata=self._record_facts(verdict=verdict))
+        self.verdict(evidence)
 
     def headline(
         self,
@@ -110,26 +105,26 @@ class Chapter(Notebook):
 
         ``recipe`` is the kept ``(experiment, model)`` that matches the paper's headline, and
         ``past_only`` is one that uses only past information. Each is followed by the strongest
-        baseline in its experiment.
+        baseline in its experiment, and has its skill against that baseline. A model that did not
+        run is replaced by the best that did.
         """
-        paper = self.paper(metric, recipe[0], target).get(recipe[1])
-        rows = [("The paper's headline", *recipe, paper)]
-        for what, rival, (experiment, model) in [
-            ("The same recipe here", "Strongest simple baseline", recipe),
-            ("With only past information", "Strongest baseline there", past_only),
-        ]:
-            kept = self._kept[experiment]
-            scores = score(kept[kept["target"] == target])
-            best = scores.filter(BASELINES, axis=0)["rmse" if metric == "r2" else metric].idxmin()
-            rows += [
-                (what, experiment, model, scores.loc[model, metric]),
-                (rival, experiment, best, scores.loc[best, metric]),
-            ]
-        table = pd.DataFrame(rows, columns=["Score", "experiment", "model", metric])
-        about: dict[str, Any] = {"station": self.record.name, "target": target}
-        about |= {"columns": list(table), "rows": table.to_numpy(object, na_value=None).tolist()}
-        self.table(table.set_index("Score"), "headline", digits=3, headline=about)
-        self.findings(headline=about)
+        printed = self.paper(metric, recipe[0], target).get(recipe[1])
+        about: dict[str, Any] = {"station": self.record.name, "target": target, "metric": metric}
+        about["paper"] = {"model": recipe[1], "score": None if printed is None else float(printed)}
+        for side, (experiment, model) in {"recipe": recipe, "past_only": past_only}.items():
+            if experiment not in self._kept:
+                raise InputError(f"Keep {experiment!r} first; so far: {listed(self._kept)}.")
+            rows = self._kept[experiment].query("target == @target")
+            found = standing(rows, model, metric, is_midpoint=self.record.tmean_is_midpoint)
+            about[side] = {"experiment": experiment, **found}
+        table = headline_table(about)
+        self.table(table, "headline", digits=3, **self._record_facts(headline=about))
+
+    def _record_facts(self, **facts: Any) -> dict[str, Any]:
+        """Keep findings for a report, and return them as the output metadata that a book reads."""
+        facts["rehearsal"] = self.effort == "quick"
+        self.findings(**facts)
+        return {"findings": facts}
 
     def methods(self, text: str) -> None:
         """Show the methods paragraph.
