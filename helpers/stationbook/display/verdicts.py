@@ -42,7 +42,7 @@ def advantages(side: Facts) -> list[str]:
 
 def headline_table(headline: Facts) -> pd.DataFrame:
     """The paper's score as printed; then each side, followed by its strongest baseline."""
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     if (paper := headline["paper"])["score"] is not None:
         rows.append(("The paper's own, at its site", paper["model"], f"{paper['score']:g}", None))
     for key, what in SIDES.items():
