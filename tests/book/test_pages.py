@@ -1,18 +1,11 @@
 """Every page of the built book and of a report, in a real browser."""
 
-import os
 import re
-import shutil
 import sys
-import threading
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from stationbook.chapter.contents import chapters
 from stationbook.paths import SOURCES
@@ -30,36 +23,7 @@ PROSE = """() => {
 }"""
 
 
-@contextmanager
-def browsing(root):
-    """A page on a phone in the dark theme, served on loopback; and the faults that it meets."""
-    handler = type("Quiet", (SimpleHTTPRequestHandler,), {"log_message": lambda *_: None})
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=root))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    home, faults = f"http://127.0.0.1:{server.server_port}/", []
-
-    def only_home(route):
-        if route.request.url.startswith(home):
-            return route.continue_()
-        faults.append(f"outside request: {route.request.url}")
-        return route.abort()
-
-    program = shutil.which(os.environ.get("STATIONBOOK_CHROMIUM", "chromium"))
-    assert program, "Install Chromium, or name a browser in STATIONBOOK_CHROMIUM."
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-        phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
-        page = browser.new_page(base_url=home, **phone)
-        page.route("**/*", only_home)
-        page.on("response", lambda r: r.status >= 400 and faults.append(f"{r.status}: {r.url}"))
-        page.on("dialog", lambda dialog: (faults.append("a script ran"), dialog.dismiss()))
-        yield page, home, faults
-        browser.close()
-    server.shutdown()
-    server.server_close()
-
-
-def faults_in(root):
+def faults_in(root, browsing):
     pages = [path for path in root.rglob("*.html") if "_static" not in path.parts]
     assert len(pages) > 8
     with browsing(root) as (page, home, faults):
@@ -92,9 +56,9 @@ def resolves(root, link):
     return target.is_file() and (not address.fragment or anchor in target.read_bytes())
 
 
-def test_the_book(said):
+def test_the_book(said, browsing):
     assert (BOOK / "index.html").exists(), "Run `make book` first."
-    assert not (faults := faults_in(BOOK)), "\n".join(faults)
+    assert not (faults := faults_in(BOOK, browsing)), "\n".join(faults)
     for entry in chapters().values():
         assert "This page ran on" in said(BOOK / "_sources" / "notebooks" / entry.path.name)
         page = (BOOK / "notebooks" / f"{entry.path.stem}.html").read_text(encoding="utf-8")
@@ -111,13 +75,15 @@ def test_the_book(said):
     assert faults == []
 
 
-def test_reports_on_several_stations_one_failing_and_one_with_a_hostile_name(command, tmp_path):
+def test_reports_on_several_stations_one_failing_and_one_with_a_hostile_name(
+    command, browsing, tmp_path
+):
     stations = {NAME: "seoul", "=1+1": "naha", "old": "tunis", "lost": "nowhere.csv"}
     pd.Series(stations, name="source").rename_axis("name").to_csv(tmp_path / "list.csv")
     command(tmp_path, "run", "--stations", "list.csv", "--chapter", "explore", status=2)
     out = tmp_path / "results"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["list.csv", "results"]
-    assert not (faults := faults_in(out)), "\n".join(faults)
+    assert not (faults := faults_in(out, browsing)), "\n".join(faults)
     with browsing(out) as (page, _, faults):
         page.goto("index.html")
         text = page.inner_text("body")

@@ -11,6 +11,7 @@ from IPython.display import display
 
 from stationbook.chapter import contents, exercises, parameters
 from stationbook.display import style, tables
+from stationbook.display.png import compact_png
 from stationbook.display.words import as_text, say
 from stationbook.errors import InputError
 from stationbook.evaluation.scores import score, stack
@@ -101,14 +102,14 @@ class Notebook:
 
     def figure(self, name: str, alt: str) -> None:
         """Show and save the current figure; ``alt`` describes it for those who cannot see it."""
-        figure, png, pdf = plt.gcf(), io.BytesIO(), io.BytesIO()
-        figure.savefig(png, format="png")
+        figure, pdf = plt.gcf(), io.BytesIO()
+        png = compact_png(figure)
         if self._draft:
             figure.set_layout_engine("none")
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            self._draft.save_figure(f"{self.id}_{name}", png.getvalue(), pdf.getvalue())
+            self._draft.save_figure(f"{self.id}_{name}", png, pdf.getvalue())
         plt.close(figure)
-        display({"image/png": png.getvalue(), "text/plain": alt}, raw=True)
+        display({"image/png": png, "text/plain": alt}, raw=True)
 
     def table(
         self, table: pd.DataFrame | pd.Series, name: str, digits: int = 2, **metadata: Any
@@ -117,7 +118,8 @@ class Notebook:
         table = pd.DataFrame(table)
         if self._draft:
             self._draft.save_table(f"{self.id}_{name}", table)
-        shown = {"text/html": tables.to_html(table, digits), "text/plain": table.to_string()}
+        html = tables.to_html(table, digits, file=f"{self.id}_{name}")
+        shown = {"text/html": html, "text/plain": table.to_string()}
         display(shown, raw=True, metadata=metadata)
 
     def keep(self, **experiments: Any) -> None:

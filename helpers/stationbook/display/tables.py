@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,11 @@ from stationbook.display.words import label
 NAMED = ("model", "variable", "target")
 
 
-def to_html(table: pd.DataFrame, digits: int = 2) -> str:
-    """The table as HTML in which every label and cell is plain text."""
+def to_html(table: pd.DataFrame, digits: int = 2, file: str = "") -> str:
+    """The table as HTML in which every label and cell is plain text.
+
+    ``file`` is the name under which a report has it as CSV, so that its page can link to that.
+    """
     shown = table.astype(object)
     for position, column in enumerate(table.columns):
         keys = column if isinstance(column, tuple) else (column,)
@@ -34,7 +38,35 @@ def to_html(table: pd.DataFrame, digits: int = 2) -> str:
         html = shown.to_html(
             index=False, border=0, classes="stationbook tex2jax_ignore mathjax_ignore"
         )
-    return re.sub(r"<td>(?=(&lt; |\d{4}-)\d)", '<td style="white-space: nowrap">', html)
+    levels = table.index.nlevels if named else 0
+    is_text = [True] * levels + [_is_text(column) for _, column in table.items()]
+    html = re.sub(r"<tr.*?</tr>", lambda row: _row(row[0], levels or 1, is_text), html, flags=re.S)
+    return html.replace("<table", f'<table data-file="{escape(file)}"', 1) if file else html
+
+
+def _is_text(column: pd.Series) -> bool:
+    return any(isinstance(value, str) for value in column)
+
+
+def _row(html: str, names: int, is_text: list[bool]) -> str:
+    """A row whose first cells name it, with words to the left and numbers unbroken."""
+    cells, position = [], 0
+    for tag, span, text in re.findall(r'<(t[hd])(?: colspan="(\d+)")?[^>]*>(.*?)</\1>', html, re.S):
+        attributes = f' colspan="{span}"' if span else ""
+        if tag == "th":
+            attributes += ' scope="col"'
+        elif position < names:
+            tag, attributes = "th", ' scope="row"'
+        styles = (
+            ["text-align: center"] if span else ["text-align: left"] if is_text[position] else []
+        )
+        if re.match(r"(&lt; |\d{4}-)\d", text):
+            styles.append("white-space: nowrap")
+        if styles:
+            attributes += f' style="{"; ".join(styles)}"'
+        cells.append(f"<{tag}{attributes}>{text}</{tag}>")
+        position += int(span or 1)
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _heading(key: Any) -> Any:

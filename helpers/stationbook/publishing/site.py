@@ -22,6 +22,8 @@ def render(source: Path, html: Path, **settings: Any) -> None:
     """Build the book in ``source`` into ``html``, executing nothing; a warning is a failure."""
     config = yaml.safe_load((SOURCES / "_config.yml").read_bytes()) | settings
     config["execute"]["execute_notebooks"] = "off"
+    if (html / "figures").is_dir():  # A report: its pages show and link the files beside them.
+        config["sphinx"]["config"]["stationbook_results"] = str(html.resolve())
     if not config["bibtex_bibfiles"]:
         config["sphinx"]["config"]["extensions"].remove("sphinxcontrib.bibtex")
     (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
