@@ -27,7 +27,11 @@ def _size(rows: int) -> tuple[float, float]:
 
 def name_rows(ax: Axes, keys: Sequence[str] | pd.Index) -> None:
     """Label the rows of a horizontal figure, the first at the top."""
-    ax.set_yticks(range(len(keys)), _labels(pd.Index(keys)), parse_math=False)
+    ax.set_yticks(
+        range(len(keys)),
+        _labels(keys if isinstance(keys, pd.Index) else pd.Index(keys)),
+        parse_math=False,
+    )
     ax.set_ylim(len(keys) - 0.4, -0.6)
     ax.grid(axis="y", visible=False)
 

@@ -53,7 +53,7 @@ def colours(models: Iterable[str]) -> list[str]:
     models = list(models)
     taken = {COLOURS.get(model) for model in models}
     more = map(mpl.colors.to_hex, mpl.color_sequences["tab20b"])
-    spare = cycle(shade for shade in chain(PALETTE, more) if shade not in taken)
+    spare = cycle(shade for shade in chain(PALETTE[1:], PALETTE[:1], more) if shade not in taken)
     given = {model: COLOURS.get(model) or next(spare) for model in dict.fromkeys(models)}
     return [given[model] for model in models]
 

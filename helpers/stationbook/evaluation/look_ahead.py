@@ -1,5 +1,6 @@
 """Does a feature read the future? Change the end of a record, and see how early it shows."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -86,7 +87,13 @@ def latest_steps(
         other = _unlike(record, higher, columns)
         for cut in cuts:
             changed = pd.concat([record[record.index < cut], other[other.index >= cut]])
-            first = _first_change(original, features(changed.set_axis(record.index))).dropna()
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    first = _first_change(original, features(changed.set_axis(record.index)))
+            except Exception as error:
+                error.add_note("This was the look-ahead check, which tries values out of range.")
+                raise
+            first = first.dropna()
             steps = calendar.searchsorted(cut, "right") - calendar.searchsorted(first, "right")
             reaches.append(pd.Series(steps, first.index))
     return pd.DataFrame(reaches, columns=original.columns).max()
@@ -153,7 +160,8 @@ def _unlike(
 
 def _first_change(before: pd.DataFrame, after: pd.DataFrame) -> pd.Series:
     """The first date on which each column differs, or NaT."""
-    before, after = before.align(after.reindex(columns=before.columns), join="inner", axis=0)
+    # A category that occurs only later takes its column with it, and that is no change.
+    before, after = before.align(after, join="inner")
     first = {}
     for name, old in before.items():
         new = after[name]

@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import pkgutil
 import re
 from pathlib import Path
 from typing import Any
@@ -15,23 +14,12 @@ from matplotlib.figure import Figure
 from stationbook.chapter.contents import Entry, chapters, source
 from stationbook.display import style
 from stationbook.display.words import as_text, label, name_of
-from stationbook.paths import PACKAGE
-
-AUTODOC = """### `{name}`
-
-```{{eval-rst}}
-.. automodule:: stationbook.{name}
-   :members:
-   :exclude-members: {hidden}
-```
-"""
-NOT_OURS = "set_fit_request, set_predict_request, set_score_request, set_transform_request"
 
 Headline = tuple[Entry, dict[str, Any], pd.DataFrame]
 
 
 def fill_in(page: str, executed: Path) -> str:
-    writers = {"findings": lambda: findings(executed), "parameters": parameters, "api": api}
+    writers = {"findings": lambda: findings(executed), "parameters": parameters}
     return re.sub(r"<!-- generated: (\w+) -->", lambda found: writers[found[1]](), page)
 
 
@@ -55,27 +43,6 @@ def parameters() -> str:
             f"| `{n}` | `{value}` | {as_text(why)} |" for n, value, why in rows if n not in common
         ]
         lines += ["| Parameter | Default | Meaning |", "|---|---|---|", *own, ""] if own else []
-    return "\n".join(lines)
-
-
-def api() -> str:
-    """An autodoc section for every module that a notebook may use."""
-    sections = {
-        "Stations": [
-            "stations.loading",
-            "stations.station",
-            "stations.neighbours",
-            "stations.aggregate",
-        ],
-        "Chapters and results": ["chapter", "results", "forecasting", "bulletins"],
-    }
-    for part in ("features", "models", "evaluation", "display"):
-        modules = pkgutil.iter_modules([str(PACKAGE / part)])
-        sections[part.capitalize()] = [f"{part}.{module.name}" for module in modules]
-    lines = []
-    for title, names in sections.items():
-        lines += [f"## {title}\n"]
-        lines += [AUTODOC.format(name=name, hidden=NOT_OURS) for name in names]
     return "\n".join(lines)
 
 

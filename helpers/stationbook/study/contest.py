@@ -1,5 +1,6 @@
 """What ``evaluate`` and ``judge`` share: the record, the baselines, and the notes on a test."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,9 @@ NEAR_SPLIT = pd.DateOffset(years=3)
 
 def as_station(record: Any, options: Mapping[str, Any]) -> Station:
     """A station as it is, or whatever ``load`` reads with these options."""
+    if unknown := options.keys() - inspect.signature(load).parameters.keys():
+        hint = " To evaluate, write horizons." if "horizon" in unknown else ""
+        raise InputError(f"There is no option {listed(unknown)}.{hint}")
     if not isinstance(record, Station):
         return load(record, **options)
     if options:

@@ -1,52 +1,102 @@
 """What ``evaluate`` checks before it fits anything: that the features could have been known."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.evaluation.look_ahead import as_features, latest_steps
+from stationbook.evaluation.trial import Trial
+from stationbook.study.arguments import Build, Target
 
-Build = Callable[[pd.DataFrame], Any]
 PAPERS = "To repeat a paper's recipe as it stands, pass hindsight=True; the result will say so."
 # The calendar repeats after 400 years, weekdays and all.
 CYCLE = pd.DateOffset(years=400)
 
 
-def reach(build: Build, data: pd.DataFrame, since: pd.Timestamp) -> pd.Series:
-    """How many steps past its own row each feature reads, on the rows from ``since``.
+@dataclass(frozen=True)
+class Check:
+    """Each check raises ``InputError``, or returns what a reader should know of a result."""
 
-    Earlier rows only train, so a scaler or a normal may be fitted on them.
-    """
-    dates = data.index[data.index >= since]
-    # Strides of one more than whole weeks fall on different weekdays and in different seasons.
-    cuts = dates[:: -(len(dates) // 23 * 7 + 1)][:4].union(dates[[min(9, len(dates) - 1)]])
-    # A gap just before a cut shows how gaps are filled, wherever the real ones lie.
-    holed = data.copy()
-    gappy = [name for name in data if data[name].isna().any()]
-    holed.loc[data.index[data.index.get_indexer(cuts[1::2]) - 1], gappy] = np.nan
-    return latest_steps(build, holed, cuts, slice(since, None))
+    data: pd.DataFrame
+    with_target: Build
+    trials: Sequence[Trial]
+    step: str
+    hindsight: bool
+
+    @property
+    def since(self) -> pd.Timestamp:
+        """The first row that a test reads. A scaler or a normal may be fitted on earlier ones."""
+        firsts = [trial.tested[0] - trial.horizon * trial.step for trial in self.trials]
+        return (
+            max(min(firsts), self.data.index[0]) if self.trials[0].forward else self.data.index[0]
+        )
+
+    def target(self, target: Target, name: str) -> list[str]:
+        """Persistence repeats a derived target's last value, which must have been known too."""
+        if self.hindsight or isinstance(target, str):
+            return []
+        if callable(target):
+            self._refuse_the_future(self._reach(lambda data: self.with_target(data)[name]))
+            return []
+        return [
+            f"{name} was given as a series, so nothing checked whether its earlier values hold "
+            "later weather. Give the function that makes it, and it is checked."
+        ]
+
+    def features(self, build: Build, known: pd.DataFrame, holders: list[str]) -> list[str]:
+        """``known`` is what ``build`` gives, and ``holders`` the columns that hold the target."""
+        table = self.with_target(self.data)
+        steps = self._reach(lambda data: build(self.with_target(data))).reindex(known.columns)
+        if not self.hindsight:
+            self._refuse_the_future(steps)
+            _refuse_outside_data(build, table, known.loc[:, steps.isna()])
+        for trial in self.trials:
+            if trial.horizon == 0 and trial.models:
+                _refuse_own_target(build, table, self.since, holders)
+            if trial.horizon == 0 or not self.hindsight:
+                _refuse_copies(trial.X, trial.y, trial.horizon)
+        if (ahead := steps[steps > 0]).size:
+            return [
+                f"{ahead.size} of the features read the future, the furthest by at least "
+                f"{ahead.max():,.0f} {self.step}(s): {listed(ahead.index, 4)}."
+            ]
+        if steps.max() < 0 and self.trials[-1].horizon > 0:
+            return [
+                f"No feature reads its own {self.step}. They are shifted by the horizon for you, "
+                "so a shift of your own leaves the models with older news than persistence has."
+            ]
+        return []
+
+    def _reach(self, build: Build) -> pd.Series:
+        """How many steps past its own row each feature reads."""
+        data, dates = self.data.copy(), self.data.loc[self.since :].index
+        # Strides of one more than whole weeks fall on different weekdays and in different seasons.
+        cuts = dates[:: -(len(dates) // 23 * 7 + 1)][:4].union(dates[[min(9, len(dates) - 1)]])
+        # A gap just before a cut shows how gaps are filled, wherever the real ones lie.
+        gappy = [name for name in data if data[name].isna().any()]
+        data.loc[cuts[1::2] - self.trials[0].step, gappy] = np.nan
+        return latest_steps(build, data, cuts, slice(self.since, None))
+
+    def _refuse_the_future(self, steps: pd.Series) -> None:
+        whole = 0.9 * len(self.data.loc[self.since :])
+        how = [
+            f"{name!r} reads "
+            + ("the whole record" if n > whole else f"{n:.0f} {self.step}(s) ahead")
+            for name, n in steps[steps > 0].head(12).items()
+        ]
+        if how:
+            raise InputError(
+                f"A feature reads the future: {'; '.join(how)}. Row D may hold only what is "
+                "known at the end of D. The usual causes are a centred window, a negative shift, "
+                "a gap filled from both sides (use ffill), and a mean or scaler of the whole "
+                f"record (put it in the model's pipeline). {PAPERS}"
+            )
 
 
-def refuse_the_future(steps: pd.Series, rows: int, unit: str) -> None:
-    """Name every feature that reads later than its own row."""
-    if (ahead := steps[steps > 0]).empty:
-        return
-    how = [
-        f"{name!r} reads " + ("the whole record" if n > rows / 2 else f"{n:.0f} {unit}(s) ahead")
-        for name, n in ahead.head(12).items()
-    ]
-    raise InputError(
-        f"A feature reads the future: {'; '.join(how)}. Row D may hold only what is known at the "
-        "end of D. The usual causes are a centred window, a negative shift, a gap filled from "
-        "both sides (use ffill), and a mean or scaler of the whole record (put it in the model's "
-        f"pipeline). {PAPERS}"
-    )
-
-
-def refuse_outside_data(build: Build, data: pd.DataFrame, known: pd.DataFrame) -> None:
+def _refuse_outside_data(build: Build, data: pd.DataFrame, known: pd.DataFrame) -> None:
     """Of the features in ``known``, which read nothing of the record, only dates can be trusted."""
     day = known.groupby([known.index.is_leap_year, known.index.day_of_year])
     if not (unexplained := [name for name in known if (day[name].nunique() > 1).any()]):
@@ -65,7 +115,7 @@ def refuse_outside_data(build: Build, data: pd.DataFrame, known: pd.DataFrame) -
         )
 
 
-def refuse_own_target(
+def _refuse_own_target(
     build: Build, data: pd.DataFrame, since: pd.Timestamp, holders: list[str]
 ) -> None:
     """A same-day estimate may not read that day's target, which the columns ``holders`` hold."""
@@ -80,7 +130,7 @@ def refuse_own_target(
         )
 
 
-def refuse_copies(X: pd.DataFrame, y: pd.Series, horizon: int) -> None:
+def _refuse_copies(X: pd.DataFrame, y: pd.Series, horizon: int) -> None:
     """No predictor, as it stands beside the target, may be that target in other units."""
     numbers = X.select_dtypes("number").reindex(y.index)
     with np.errstate(all="ignore"):
