@@ -6,7 +6,13 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import KFold, RepeatedKFold, cross_val_predict, cross_val_score
+from sklearn.model_selection import (
+    KFold,
+    RepeatedKFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
@@ -126,3 +132,45 @@ def test_a_digest_is_the_same_in_another_process():
 def test_a_split_outside_the_record_is_refused(start, lacking):
     with pytest.raises(InputError, match=f"no rows to {lacking}"):
         backtest({"ridge": Ridge()}, X, Y, split=Holdout(start))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_table_can_give_persistence_another_variable_or_horizon(seed):
+    random = np.random.default_rng(seed)
+    horizon = int(random.integers(1, 8))
+    wide = lags(
+        pd.DataFrame({"humidity": -Y, "tmin": Y - 4, "tmean": Y}), [horizon + 2, horizon + 1]
+    )
+    wide = wide[random.permutation(wide.columns)]
+    for where in ({"baselines": BASELINES}, {"baselines": BASELINES, "history": wide.iloc[:, :1]}):
+        table = backtest(
+            {"p": Persistence()}, wide, Y, split=Holdout("2003"), horizon=horizon, **where
+        )
+        both = table.pivot(index="date", columns="model", values="predicted")
+        np.testing.assert_array_equal(both["p"], Y.shift(horizon)["2003":])
+        np.testing.assert_array_equal(both["persistence"], both["p"])
+    for column in wide:
+        with pytest.raises(InputError, match=column):
+            backtest(
+                {"p": DampedPersistence(column)}, wide, Y, split=Holdout("2003"), horizon=horizon
+            )
+
+
+def test_a_lag_shorter_than_the_horizon_is_refused():
+    with pytest.raises(InputError, match="tmean_lag1 is not known 3 steps ahead"):
+        backtest({"ridge": Ridge()}, X, Y, split=Holdout("2003"), horizon=3)
+
+
+def test_scikit_learns_time_split_leaves_the_gap_too():
+    def gap(fit):
+        return (fit.X_test.index[0] - fit.X_train.index[-1]).days
+
+    options = {"split": TimeSeriesSplit(3), "horizon": 7, "inspect": gap}
+    assert backtest({"ridge": Ridge()}, lags(Y, 7), Y, **options)[1] == {"ridge": [7, 7, 7]}
+
+
+def test_testing_fewer_blocks_changes_no_prediction():
+    splits = WalkForward("2003", 30), WalkForward("2003", 30, every=4)
+    whole, fewer = (backtest({"r": Ridge()}, X, Y, split=s).set_index("date") for s in splits)
+    assert len(fewer) == 3 * 30 + 5
+    pd.testing.assert_series_equal(fewer["predicted"], whole["predicted"][fewer.index])
