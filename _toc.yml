@@ -12,10 +12,11 @@ parts:
       - file: notebooks/gharbia_lag_subsets
       - file: notebooks/crary_daily_weekly
       - file: notebooks/keosauqua_kz_walk_forward
-  - caption: A real forecast
+  - caption: Put it to use
     chapters:
       - file: notebooks/forecast_your_station
       - file: notebooks/network_of_stations
+      - file: notebooks/your_study
   - caption: Concepts
     chapters:
       - file: book/concepts/baselines
@@ -32,6 +33,8 @@ parts:
   - caption: Manual
     chapters:
       - file: book/manual/commands
+      - file: book/manual/evaluate
+      - file: book/manual/judge
       - file: book/manual/your_station
       - file: book/manual/bundled_stations
       - file: book/manual/parameters
