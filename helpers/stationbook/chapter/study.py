@@ -9,11 +9,12 @@ from IPython.display import Markdown, display
 
 from stationbook.chapter.notebook import Notebook
 from stationbook.display.verdicts import OUTCOMES, REHEARSAL, headline_table
-from stationbook.display.words import Words, as_text, name_of, say
+from stationbook.display.words import Words, as_text, say
 from stationbook.errors import InputError, listed
 from stationbook.paths import paper_figures
 from stationbook.study.outcome import Evaluation
 from stationbook.study.standing import standing
+from stationbook.study.wording import count
 
 
 class Chapter(Notebook):
@@ -126,18 +127,22 @@ class Chapter(Notebook):
         self.findings(**facts)
         return {"findings": facts}
 
-    def methods(self, text: str) -> None:
+    def methods(self, text: str, result: Evaluation | None = None) -> None:
         """Show the methods paragraph.
 
-        ``text`` says what was done; the source of the data and the software are added to it.
+        ``text`` says what was done, in Markdown; the source of the data and the software are added
+        to it. With a ``result``, the text is plain, and that evaluation's own methods follow it.
         """
         record = self.record
+        if record.tmean_is_midpoint:
+            text = f"Mean temperature is the midpoint of the minimum and the maximum. {text}"
+        if result is not None:
+            say(Words(f"{text} {result.methods} The chapter ran at {self.effort} effort.".strip()))
+            return
         software = ", ".join(f"{name} {version(name)}" for name in ("stationbook", "scikit-learn"))
         say(
             f"Data for {as_text(record.name)} came from {as_text(record.source)}. "
-            f"{as_text(record.credit, links=True)} Quality checks masked {len(record.masked):,} "
-            f"value{'s' * (len(record.masked) != 1)}, and the target was never imputed. "
-            + f"{name_of('tmean').capitalize()} is the midpoint of the minimum and the maximum. "
-            * record.tmean_is_midpoint
-            + f"{text} The analysis used {software}, at {self.effort} effort."
+            f"{as_text(record.credit, links=True)} Quality checks masked "
+            f"{count(len(record.masked), 'value')}, and the target was never imputed. "
+            f"{text} The analysis used {software}, at {self.effort} effort."
         )
