@@ -1,6 +1,10 @@
 """The errors that a user can mend. The command shows their message alone and exits with 2."""
 
+import errno
 from collections.abc import Iterable, Sequence
+
+# A disk that is full, or a user's share of it.
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class InputError(ValueError):
@@ -25,3 +29,15 @@ def listed(items: Iterable[object], most: int = 12) -> str:
     texts = [repr(str(item)[:60]) for item in items]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def disk_trouble(error: BaseException) -> str:
+    """What to say of a disk that is full or that we may not use; empty for any other error."""
+    if not isinstance(error, OSError):
+        return ""
+    where = error.filename or "a file"
+    if error.errno in NO_ROOM:
+        return f"There is no room to write {where}. Free some space and run the command again."
+    if error.errno == errno.EROFS:
+        return f"The disk is read-only, so {where} cannot be written. Choose another folder."
+    return f"Permission was denied for {where}." if isinstance(error, PermissionError) else ""

@@ -9,6 +9,7 @@ import pytest
 import stationbook
 from stationbook.chapter import Chapter, parameters
 from stationbook.errors import CannotRun, InputError
+from stationbook.results import files
 from stationbook.results.drafts import DRAFT_VARIABLE, Draft, Inputs
 
 
@@ -61,7 +62,7 @@ def test_keep_alone_saves_predictions_from_a_table_or_a_result(tmp_path, monkeyp
     chapter.keep(first=table)
     chapter.keep(second=SimpleNamespace(predictions=table.assign(predicted=1.0)))
     chapter.findings(verdict="none")
-    scores = pd.read_csv(draft.output / "scores.csv")
+    scores = files.parse(files.SCORES, draft.to_unit({}).rows(files.SCORES))
     assert scores[["chapter", "experiment", "mae"]].to_numpy().tolist() == [
         ["mine", "first", 2.0],
         ["mine", "second", 0.5],

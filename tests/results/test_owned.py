@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from stationbook.errors import InputError
+from stationbook.results import owned
 from stationbook.results.owned import OwnedFolder, files_in, safe_name
 
 
@@ -48,9 +49,9 @@ def test_a_users_file_does_not_become_ours_by_passing_through(publish, tmp_path)
 
 def test_an_interruption_does_not_lock_us_out(publish, tmp_path, monkeypatch):
     publish({"a": "1", "b": "1"})
-    moves = [shutil.move]
+    moves = [owned.write_whole] * 2
     with monkeypatch.context() as patch, pytest.raises(IndexError):
-        patch.setattr(shutil, "move", lambda *paths: moves.pop()(*paths))
+        patch.setattr(owned, "write_whole", lambda *paths: moves.pop()(*paths))
         publish({"a": "2", "b": "2"})
     publish({"a": "3", "b": "3"})
     assert held(tmp_path / "out") == {"a": "3", "b": "3"}

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from stationbook.errors import InputError
-from stationbook.results import drafts
+from stationbook.results import drafts, read_scores
 from stationbook.results import files as result_files
 
 
@@ -24,18 +24,8 @@ def test_a_fold_store_outlives_its_process_and_ignores_a_half_written_file(tmp_p
 
 def test_a_newer_format_and_an_empty_folder_are_refused(tmp_path):
     with pytest.raises(InputError, match="no results"):
-        result_files.read_scores(tmp_path)
-    (tmp_path / "run.json").write_text('{"format": 2, "chapters": {}}', encoding="utf-8")
+        read_scores(tmp_path)
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here" / "run.json").write_text('{"format": 3}', encoding="utf-8")
     with pytest.raises(InputError, match="newer"):
-        result_files.read_run(tmp_path)
-
-
-def test_a_copied_station_folder_goes_by_its_own_name(tmp_path):
-    for folder, name in {"a": "a", "a copy": "a", "b_c": "b/c"}.items():
-        (tmp_path / folder).mkdir()
-        result_files.write_run(tmp_path / folder, {"station": name, "chapters": {}})
-    assert [run["station"] for run in result_files.station_runs(tmp_path).values()] == [
-        "a",
-        "a copy",
-        "b/c",
-    ]
+        read_scores(tmp_path)

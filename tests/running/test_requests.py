@@ -3,7 +3,8 @@ import pytest
 from stationbook.chapter.contents import chapter
 from stationbook.commands.options import as_settings
 from stationbook.errors import InputError
-from stationbook.running.requests import Request, read_list
+from stationbook.running.lists import read_list
+from stationbook.running.requests import Request
 
 LISBON, FORECAST = chapter("lisbon"), chapter("forecast")
 
@@ -54,3 +55,30 @@ def test_a_wrong_list_is_refused(text, tmp_path):
     (tmp_path / "list.csv").write_bytes(text.encode())
     with pytest.raises(InputError, match="list.csv"):
         read_list(tmp_path / "list.csv", [LISBON], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- {name: 007, source: a.csv, test_start: 2019-01-01, drop: [wind]}\n- busan",
+        "name: 007\nstation: a.csv\ntest_start: 2019-01-01\ndrop: wind\n---\nstation: busan\nend:",
+        "007:\n  station: a.csv\n  test_start: 2019-01-01\n  drop:\n  - wind\nbusan:",
+        "late: &late {test_start: 2019-01-01}\ndrop: []\nstations:\n"
+        "- {<<: *late, name: 007, source: a.csv, drop: [wind]}\n- {source: busan, start: null}",
+    ],
+)
+def test_a_list_may_be_yaml(text, tmp_path):
+    (tmp_path / "a.csv").touch()
+    (tmp_path / "list.yml").write_bytes(text.encode())
+    first, second = read_list(tmp_path / "list.yml", [LISBON], [("test_start", "2010")])
+    assert (first.name, first.source, second.source) == ("007", str(tmp_path / "a.csv"), "busan")
+    assert [r.parameters(LISBON)["test_start"] for r in (first, second)] == ["2019-01-01", "2010"]
+    assert [r.options["drop"] for r in (first, second)] == [["wind"], []]
+    assert second.options["start"] == second.options["end"] == ""
+
+
+@pytest.mark.parametrize("text", ["", "- [", "- name: x", "stations: []"])
+def test_a_wrong_yaml_list_is_refused(text, tmp_path):
+    (tmp_path / "list.yaml").write_bytes(text.encode())
+    with pytest.raises(InputError, match="list.yaml"):
+        read_list(tmp_path / "list.yaml", [LISBON], [])

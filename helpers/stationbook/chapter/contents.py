@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -137,7 +138,11 @@ def chapters(book: Path | None = None) -> dict[str, Entry]:
     """Every chapter by id, in the book's order. By default the book is the one we are in."""
     found: dict[str, Entry] = {}
     for entry in _notebooks(book or book_folder()):
-        if "id" in entry.about and found.setdefault(entry.id, entry) is not entry:
+        if "id" not in entry.about:
+            continue
+        if not (isinstance(entry.id, str) and re.fullmatch(r"[\w-]+", entry.id)):
+            raise InputError(f"The id in {entry.path} must be a word of letters, digits, _ and -.")
+        if found.setdefault(entry.id, entry) is not entry:
             raise InputError(
                 f"{found[entry.id].path.name} and {entry.path.name} both have the id "
                 f"{entry.id!r}. Change it in the copy's header, and in its Chapter(...)."
@@ -152,12 +157,16 @@ def chapter(chapter_id: str) -> Entry:
     return found[chapter_id]
 
 
-def _notebooks(book: Path) -> Iterator[Entry]:
+def pages(book: Path) -> list[str]:
+    """The pages that a book's ``_toc.yml`` lists."""
     try:
-        toc = yaml.safe_load((book / "_toc.yml").read_bytes())
+        return list(_files(yaml.safe_load((book / "_toc.yml").read_bytes())))
     except yaml.YAMLError as error:
         raise InputError(f"{book / '_toc.yml'} is not valid YAML: {error}") from None
-    for name in _files(toc):
+
+
+def _notebooks(book: Path) -> Iterator[Entry]:
+    for name in pages(book):
         stem = name.removesuffix(".ipynb").removesuffix(".py")
         path, script = book / f"{stem}.ipynb", book / f"{stem}.py"
         if path.exists():
@@ -174,8 +183,7 @@ def _notebooks(book: Path) -> Iterator[Entry]:
 def _files(toc: Any) -> Iterator[str]:
     """The pages of a table of contents, however deep its parts and sections."""
     if isinstance(toc, dict):
-        if "file" in toc:
-            yield str(toc["file"])
+        yield from (str(toc[key]) for key in ("root", "file") if key in toc)
         toc = list(toc.values())
     if isinstance(toc, list):
         for part in toc:

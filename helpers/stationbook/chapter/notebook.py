@@ -2,21 +2,21 @@
 
 import io
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import display
+from matplotlib.figure import Figure
 
 from stationbook.chapter import contents, exercises, parameters
 from stationbook.display import style, tables
 from stationbook.display.png import compact_png
 from stationbook.display.words import as_text, say
 from stationbook.errors import InputError
-from stationbook.evaluation.scores import score, stack
 from stationbook.results import drafts
-from stationbook.results import files as result_files
 from stationbook.stations.bundled import catalogue
 from stationbook.stations.loading import load
 from stationbook.stations.neighbours import load_neighbour, neighbour_sources
@@ -103,11 +103,11 @@ class Notebook:
     def figure(self, name: str, alt: str) -> None:
         """Show and save the current figure; ``alt`` describes it for those who cannot see it."""
         figure, pdf = plt.gcf(), io.BytesIO()
+        _fix_layout(figure)
         png = compact_png(figure)
         if self._draft:
-            figure.set_layout_engine("none")
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            self._draft.save_figure(f"{self.id}_{name}", png, pdf.getvalue())
+            self._draft.save_figure(self._file_name(name), png, pdf.getvalue())
         plt.close(figure)
         display({"image/png": png, "text/plain": alt}, raw=True)
 
@@ -117,10 +117,13 @@ class Notebook:
         """Show a table with readable labels and ``digits`` decimals, and save it in full."""
         table = pd.DataFrame(table)
         if self._draft:
-            self._draft.save_table(f"{self.id}_{name}", table)
-        html = tables.to_html(table, digits, file=f"{self.id}_{name}")
+            self._draft.save_table(self._file_name(name), table)
+        html = tables.to_html(table, digits, file=self._file_name(name))
         shown = {"text/html": html, "text/plain": table.to_string()}
         display(shown, raw=True, metadata=metadata)
+
+    def _file_name(self, name: str) -> str:
+        return re.sub(r"[^\w.-]", "_", f"{self.id}_{name}")
 
     def keep(self, **experiments: Any) -> None:
         """Put predictions in the result files, each table under its experiment's id.
@@ -129,13 +132,10 @@ class Notebook:
         """
         for name, result in experiments.items():
             self._kept[name] = result if isinstance(result, pd.DataFrame) else result.predictions
-        if self._draft and self._kept:
-            predictions = stack(**self._kept).dropna(subset="observed").assign(chapter=self.id)
-            # A millionth of a degree is plenty, and makes the file half the size.
-            predictions = predictions.round(dict.fromkeys(result_files.PREDICTION_COLUMNS[-4:], 6))
-            scores = score(predictions, by=["chapter", "experiment", "target", "horizon", "model"])
-            scores = scores.reset_index().assign(station=self.record.name, effort=self.effort)
-            result_files.write_predictions(self._draft.output, predictions, scores)
+            if self._draft:
+                table = self._kept[name].assign(chapter=self.id, experiment=name)
+                number = list(self._kept).index(name)
+                self._draft.save_predictions(number, table, self.record.name, self.effort)
 
     def findings(self, **facts: Any) -> None:
         """Add facts, as JSON values, to the small file from which front pages are written."""
@@ -155,3 +155,13 @@ class Notebook:
     def empty(self, reason: str) -> None:
         """Say why this section or exercise has nothing on this record; a kit tells the teacher."""
         exercises.show_empty(reason)
+
+
+def _fix_layout(figure: Figure) -> None:
+    """Lay a figure out once. While it has a layout engine, every saving draws it twice."""
+    if plt.rcParams["savefig.dpi"] != "figure":
+        figure.set_dpi(plt.rcParams["savefig.dpi"])
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    with plt.rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
+        figure.set_layout_engine(None)

@@ -9,7 +9,7 @@ import click
 from stationbook.chapter.parameters import EFFORTS
 
 if TYPE_CHECKING:
-    from stationbook.publishing.runs import Problems
+    from stationbook.publishing.session import Problems
 
 F = TypeVar("F", bound=Callable[..., Any])
 

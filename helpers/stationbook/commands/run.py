@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from stationbook.chapter import contents
-from stationbook.commands.options import as_settings, effort_option, finish, station_options, tell
+from stationbook.commands.options import as_settings, effort_option, finish, station_options
+from stationbook.commands.terminal import Terminal
+from stationbook.errors import InputError
 
 
 @click.command()
@@ -14,9 +16,9 @@ from stationbook.commands.options import as_settings, effort_option, finish, sta
 @click.option(
     "--stations",
     "listing",
-    metavar="LIST.csv",
+    metavar="LIST",
     type=click.Path(path_type=Path),
-    help="A table with the columns name and source, and any parameters.",
+    help="A table or a YAML file of stations: name, source and any parameters.",
 )
 @click.option("--chapter", "ids", metavar="ID", multiple=True, help="Run only this chapter.")
 @effort_option
@@ -24,7 +26,11 @@ from stationbook.commands.options import as_settings, effort_option, finish, sta
     "-p", "settings", metavar="NAME VALUE", nargs=2, multiple=True, help="Set a parameter."
 )
 @click.option("--out", type=click.Path(path_type=Path), default="results", show_default=True)
-@click.option("--force", is_flag=True, help="Replace results of higher effort or another source.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Replace these chapters' results even if of higher effort or from another source.",
+)
 @click.option("--scheduler", metavar="ADDRESS", default="", help="Send the work to a Dask cluster.")
 @station_options
 def run(
@@ -43,13 +49,21 @@ def run(
     """
     usual = [key for key, entry in contents.chapters().items() if not entry.on_request]
     entries = [contents.chapter(key) for key in dict.fromkeys(ids or usual)]
-
-    from stationbook.publishing.runs import run_stations
-    from stationbook.running.requests import Request, read_list
-
-    given = [*as_settings(options), *settings]
-    requests = [Request(source, entries, given) for source in sources]
-    requests += read_list(listing, entries, given) if listing else []
-    if not requests:
+    if not (sources or listing):
         raise click.UsageError("Name a STATION, or a list of them with --stations.")
-    finish(run_stations(requests, out, force=force, scheduler=scheduler, tell=tell))
+    if not entries:
+        raise InputError("No chapter of this book runs unasked. Name one with --chapter.")
+
+    from stationbook.running.processes import warmed_up
+
+    with warmed_up():
+        from stationbook.publishing.runs import run_stations
+        from stationbook.running.lists import read_list
+        from stationbook.running.requests import Request
+
+        given = [*as_settings(options), *settings]
+        requests = [Request(source, entries, given) for source in sources]
+        requests += read_list(listing, entries, given) if listing else []
+        terminal = Terminal(live=("effort", "paper") not in given)
+        problems = run_stations(requests, out, force=force, scheduler=scheduler, terminal=terminal)
+    finish(problems)

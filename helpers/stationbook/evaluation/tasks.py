@@ -55,7 +55,7 @@ def run_tasks(tasks: Sequence[Callable[[], T]], n_jobs: int = -1) -> Iterator[T]
 
 def in_worker() -> bool:
     """Whether this process is one of several that already share the cores."""
-    return multiprocessing.parent_process() is not None
+    return multiprocessing.current_process().name != "MainProcess"
 
 
 def _start(pool: joblib.Parallel, ready: threading.Event) -> None:

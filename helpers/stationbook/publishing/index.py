@@ -15,19 +15,20 @@ from stationbook.display.words import label
 from stationbook.evaluation.network import Span, shared_period
 from stationbook.evaluation.scores import score
 from stationbook.paths import SOURCES
-from stationbook.publishing.report import WORK
 from stationbook.publishing.report_pages import describe
 from stationbook.results import files as result_files
+from stationbook.results.folder import StationFolder
 from stationbook.results.owned import OwnedFolder
 
 FILES = ("index.html", "comparison.csv")
 TEST = ["chapter", "experiment", "target", "horizon"]
 
 
-def write(out: Path, failures: Mapping[str, str]) -> None:
-    """Describe every station folder in ``out``, and the stations that could not be run."""
-    runs = result_files.station_runs(out)
-    comparison = _compare(runs) if len(runs) > 1 else pd.DataFrame()
+def write(
+    out: Path, runs: Mapping[Path, dict[str, Any]], failures: Mapping[str, str], *, running: bool
+) -> list[str]:
+    """Describe the stations, and those that could not be run. Return notes on files set aside."""
+    comparison = _compare(runs) if len(runs) > 1 and not running else pd.DataFrame()
     stations = [
         {
             "name": run["station"],
@@ -38,33 +39,40 @@ def write(out: Path, failures: Mapping[str, str]) -> None:
     ]
     template = (SOURCES / "book" / "templates" / "run_index.html").read_text(encoding="utf-8")
     page = jinja2.Template(template, autoescape=True).render(
-        stations=stations, failures=failures, comparisons=_sections(comparison, runs)
+        stations=stations,
+        failures=failures,
+        comparisons=_sections(comparison, runs),
+        running=running,
     )
-    with TemporaryDirectory(prefix=WORK, dir=out) as staging:
+    with TemporaryDirectory() as staging:
         Path(staging, FILES[0]).write_text(page, encoding="utf-8")
         if not comparison.empty:
             Path(staging, FILES[1]).write_bytes(result_files.to_csv(comparison).encode())
-        OwnedFolder(out).publish(Path(staging))
+        return OwnedFolder(out).refresh(Path(staging))
 
 
 def _compare(runs: Mapping[Path, dict[str, Any]]) -> pd.DataFrame:
     """Scores over shared test periods. Stations are read one at a time, to keep memory flat."""
     spans: dict[tuple[Any, ...], dict[Path, Span]] = defaultdict(dict)
-    files = [folder / result_files.PREDICTIONS for folder in runs]
-    files = [file for file in files if file.exists()]
-    for file in files:
-        for test, dates in result_files.read_table(file).groupby(TEST, sort=False)["date"]:
-            spans[test][file] = dates.min(), dates.max()
+    for folder, run in runs.items():
+        for test, dates in _predictions(folder, run).groupby(TEST, sort=False)["date"]:
+            spans[test][folder] = dates.min(), dates.max()
     shared = {test: shared_period(by_station) for test, by_station in spans.items()}
     tables = []
-    for file in files:
-        for test, rows in result_files.read_table(file).groupby(TEST, sort=False):
+    for folder, run in runs.items():
+        for test, rows in _predictions(folder, run).groupby(TEST, sort=False):
             members, (first, last) = shared[test]
-            if file in members and len(members) > 1:
+            if folder in members and len(members) > 1:
                 scores = score(rows[rows["date"].between(first, last)], by=[*TEST, "model"])
-                about = {"station": runs[file.parent]["station"], "first": first, "last": last}
+                about = {"station": run["station"], "first": first, "last": last}
                 tables.append(pd.DataFrame(about, scores.index).join(scores).reset_index())
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def _predictions(folder: Path, run: Mapping[str, Any]) -> pd.DataFrame:
+    table = StationFolder(folder).table(result_files.PREDICTIONS)
+    others = [key for key, record in run["chapters"].items() if record.get("other_source")]
+    return table[~table["chapter"].isin(others)]
 
 
 def _sections(comparison: pd.DataFrame, runs: Mapping[Path, Any]) -> list[dict[str, Any]]:

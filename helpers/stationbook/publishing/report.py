@@ -1,8 +1,10 @@
-"""One station's folder of results: what to run again, and how new results join the old."""
+"""One station's report: what to run again, and how new results join the old."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,22 +13,32 @@ from stationbook.chapter.contents import chapters
 from stationbook.chapter.parameters import EFFORTS
 from stationbook.errors import CannotRun, InputError
 from stationbook.publishing import report_pages
-from stationbook.results import drafts
-from stationbook.results import files as result_files
-from stationbook.results.owned import OwnedFolder, files_in, safe_name
-from stationbook.running.jobs import Job, data_hash, text_hash, versions
+from stationbook.publishing.site import Renderer
+from stationbook.publishing.stamp import Stamp
+from stationbook.results import drafts, files
+from stationbook.results.folder import UNITS, StationFolder
+from stationbook.results.owned import OwnedFolder, safe_name
+from stationbook.running import sameness
+from stationbook.running.jobs import Job, data_hash, versions
 from stationbook.running.kernels import Outcome
 from stationbook.running.requests import Request
-from stationbook.stations.sources import identity
 from stationbook.stations.station import Station
 
 WORK = ".stationbook-work"
-TABLES = (result_files.SCORES, result_files.PREDICTIONS)
+RUNNING = {"outcome": "running", "reason": "It will appear here when it has finished."}
 
 
-@dataclass
+@dataclass(eq=False)
 class Report:
-    """A request for one station, checked against what its folder in ``out`` already holds."""
+    """A request for one station, and the station's folder in ``out``.
+
+    Attributes
+    ----------
+    outcomes : dict
+        Each chapter's ``Outcome`` in this run, once it has one.
+    shown : dict or None
+        ``run.json`` as the pages last showed it, with the chapters that were still running.
+    """
 
     request: Request
     station: Station
@@ -35,11 +47,10 @@ class Report:
     with_pages: bool = True
 
     def __post_init__(self) -> None:
-        self.folder = OwnedFolder(self.out / safe_name(self.station.name))
+        self.path = self.out / safe_name(self.station.name)
         self.outcomes: dict[str, Outcome] = {}
-        self._source_hash = text_hash(
-            [identity(self.request.source), self.request.options["select"]]
-        )
+        self.shown: dict[str, Any] | None = None
+        self.opened = False
         self._entries = []
         for entry in self.request.entries:
             try:
@@ -51,106 +62,128 @@ class Report:
             easiest = min(self.request.entries, key=lambda entry: entry.about["needs"]["years"])
             reason = self.outcomes[easiest.id].reason
             raise InputError(f"No chosen chapter can run, not even {easiest.id}. {reason}")
-        self.folder.refuse_if_theirs(["index.html", result_files.RUN, *TABLES])
-        self._before = result_files.read_run(self.folder.path) or {"chapters": {}}
-        self._earlier = self._results_to_build_on()
 
-    def _results_to_build_on(self) -> dict[str, dict[str, Any]]:
-        earlier = self._before["chapters"]
-        same_data = self._before.get("data_hash") == data_hash(self.station)
-        if earlier and not same_data and self._before["source_hash"] != self._source_hash:
-            if not self.force:
-                raise InputError(
-                    f"{self.folder.path} holds results from another source of the same name. "
-                    "Choose another --out, or replace them with --force."
-                )
-            return {}
+    def open(self) -> list[str]:
+        """Check the request against what the folder holds, and return notes on any repairs."""
+        owned, self._folder = OwnedFolder(self.path), StationFolder(self.path)
+        if not (self._folder.units or (self.path / UNITS).exists()):
+            owned.refuse_if_foreign(["index.html", files.RUN, *files.COLUMNS])
+        self._about = {
+            "station": self.station.name,
+            "source": self.station.source,
+            "data_hash": data_hash(self.station),
+            "versions": versions(),
+            "marks": sameness.marks(self.request, self.station, self._folder),
+        }
+        if not self.force:
+            self._refuse_to_replace()
+        self.opened = True
+        return self._folder.secure()
+
+    def _refuse_to_replace(self) -> None:
+        held = {key: unit.record for key, unit in self._folder.units.items()}
+        other = {key for key in held if set(held[key]["marks"]).isdisjoint(self._about["marks"])}
+        if other and (other == set(held) or other & {entry.id for entry in self._entries}):
+            raise InputError(
+                f"{self.path} holds results from another source of the same name. "
+                "Choose another --out, or replace the chosen chapters with --force."
+            )
         for entry in self._entries:
-            had = earlier.get(entry.id, {}).get("parameters", {}).get("effort", EFFORTS[0])
+            had = held[entry.id]["parameters"]["effort"] if entry.id in held else EFFORTS[0]
             asked = self.request.parameters(entry)["effort"]
-            if EFFORTS.index(had) > EFFORTS.index(asked) and not self.force:
+            if EFFORTS.index(had) > EFFORTS.index(asked):
                 raise InputError(
-                    f"{self.folder.path} holds {entry.id} at {had} effort. "
+                    f"{self.path} holds {entry.id} at {had} effort. "
                     f"Choose another --out, or replace it with a {asked} run with --force."
                 )
-        return earlier
 
     def jobs(self) -> list[Job]:
         """The chapters that have no finished result here; the others get their outcome now."""
-        self._jobs = []
+        jobs = []
         for entry in self._entries:
             try:
                 job = Job.prepare(entry, self.station, self.request.parameters(entry))
             except InputError as error:
                 self.outcomes[entry.id] = Outcome("refused", str(error))
                 continue
-            earlier = self._earlier.get(entry.id, {})
-            needed = [*earlier.get("files", []), *TABLES]
-            whole = all((self.folder.path / name).exists() for name in needed)
-            if whole and earlier.get("fingerprint") == job.fingerprint:
+            unit = self._folder.units.get(entry.id)
+            if unit and unit.record.get("fingerprint") == job.fingerprint:
                 self.outcomes[entry.id] = Outcome("reused")
-                continue
-            self.folder.refuse_if_theirs([job.name, *earlier.get("files", [])])
-            self._jobs.append(job)
-        return self._jobs
+            else:
+                jobs.append(job)
+        return jobs
+
+    def notebook(self, chapter: str) -> Path:
+        """Where a finished chapter's executed notebook is, once it has been published."""
+        names = self._folder.run["chapters"][chapter]["files"]
+        return self.path / next(name for name in names if name.endswith(".ipynb"))
 
     def draft(self, job: Job) -> drafts.Draft:
         """Where the job works. It outlives an interruption, so that the next run resumes."""
         name = f"{job.chapter}-{job.fingerprint[:12]}"
-        return drafts.Draft(self.out / WORK / self.folder.path.name / name)
+        return drafts.Draft(self.out / WORK / self.path.name / name)
 
-    def publish(self) -> None:
-        """Put the finished drafts beside the earlier results, which stay whole if this fails."""
-        finished = [job for job in self._jobs if self.outcomes[job.chapter].status == "done"]
-        records = self._records(finished)
-        if not finished and not self._earlier:
+    def record(self, job: Job, outcome: Outcome) -> None:
+        """Take a job's outcome. If it is done, its draft becomes the chapter's unit."""
+        if outcome.status == "stopped":
             return
-        if not finished and records == self._before["chapters"] and self.folder.is_whole():
-            return
-        homes = {key: self.folder.path for key, record in records.items() if "files" in record}
-        homes |= {job.chapter: self.draft(job).output for job in finished}
-        with TemporaryDirectory(prefix=WORK, dir=self.out) as scratch:
-            staging = Path(scratch, "staging")
-            for key, home in homes.items():
-                for name in records[key]["files"]:
-                    (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                    with suppress(FileNotFoundError):
-                        shutil.copy(home / name, staging / name)
-            result_files.merge_tables(homes, staging)
-            run = {
-                "station": self.station.name,
-                "source": self.station.source,
-                "source_hash": self._source_hash,
-                "data_hash": data_hash(self.station),
-                "versions": versions(),
-                "chapters": records,
+        self.outcomes[job.chapter] = outcome
+        if outcome.status == "done":
+            record = self._about | {
+                "chapter": job.chapter,
+                "parameters": job.parameters,
+                "fingerprint": job.fingerprint,
+                "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
+                "seconds": outcome.seconds,
             }
-            result_files.write_run(staging, run)
-            if self.with_pages:
-                report_pages.render(self.station, run, staging, Path(scratch, "source"))
-            self.folder.publish(staging)
-        for job in self._jobs:
-            if self.outcomes[job.chapter].status != "failed":
-                shutil.rmtree(self.draft(job).folder)
-        with suppress(OSError):
-            (self.out / WORK / self.folder.path.name).rmdir()
+            self._folder.save(self.draft(job).to_unit(record))
+            self._remember()
+        if outcome.status != "failed":
+            shutil.rmtree(self.draft(job).folder, ignore_errors=True)
+            with suppress(OSError):
+                self.draft(job).folder.parent.rmdir()
 
-    def _records(self, finished: list[Job]) -> dict[str, dict[str, Any]]:
-        """Each chapter's entry in ``run.json``. One that did not finish keeps its last result."""
-        records = dict(self._earlier)
+    def _remember(self) -> None:
+        """Note each chapter's last outcome. One that did not finish keeps its last result."""
+        known = {key: {"outcome": "done", "reason": ""} for key in self._folder.units}
+        for key, record in self._folder.last["chapters"].items():
+            known[key] = {"outcome": record["outcome"], "reason": record["reason"]}
         for key, (status, reason, _) in self.outcomes.items():
             status = {"reused": "done", "refused": "failed"}.get(status, status)
-            records[key] = records.get(key, {}) | {"outcome": status, "reason": reason}
-        for job in finished:
-            output = self.draft(job).output
-            records[job.chapter] |= {
-                "parameters": job.parameters,
-                "data_hash": data_hash(self.station),
-                "versions": versions(),
-                "fingerprint": job.fingerprint,
-                "seconds": self.outcomes[job.chapter].seconds,
-                "files": [name for name in files_in(output) if name not in TABLES],
-            }
-        return {
-            key: records[key] for key in dict.fromkeys([*chapters(), *records]) if key in records
-        }
+            known[key] = {"outcome": status, "reason": reason}
+        self._folder.remember(self._about, _in_order(known))
+
+    def publish(self, renderer: Renderer, tell: Callable[[str], None], *, running: bool) -> None:
+        """Make the views agree with the units. ``running`` marks the chapters still to come."""
+        if not self._folder.units:
+            return
+        statuses = {outcome.status for outcome in self.outcomes.values()}
+        if statuses & {"done", "reused"} or len(self.outcomes) == len(self.request.entries):
+            self._remember()
+        run = self._folder.run
+        for entry in self._entries if running else ():
+            if entry.id not in self.outcomes:
+                run["chapters"][entry.id] = run["chapters"].get(entry.id, {}) | RUNNING
+        run["chapters"] = _in_order(run["chapters"])
+        owned = OwnedFolder(self.path)
+        stamp = Stamp([run, self.with_pages], report_pages.sources() if self.with_pages else [])
+        if not stamp.is_on(owned):
+            with TemporaryDirectory() as scratch:
+                staging, source = Path(scratch, "staging"), Path(scratch, "source")
+                self._folder.write_views(staging)
+                whole = False
+                try:
+                    if self.with_pages:
+                        settings = report_pages.write(self.station, run, staging, source)
+                        renderer.render(source, staging, **settings)
+                    stamp.write(staging)
+                    whole = True
+                finally:  # The numbers go out even if the pages cannot be made.
+                    for note in owned.refresh(staging, prune=whole):
+                        tell(note)
+        self.shown = run
+
+
+def _in_order(records: dict[str, Any]) -> dict[str, Any]:
+    """The book's chapters first, and then any that have left it."""
+    return {key: records[key] for key in [*chapters(), *records] if key in records}

@@ -11,24 +11,25 @@ import yaml
 from stationbook.chapter.contents import chapters
 from stationbook.chapter.copies import relink, relink_cells
 from stationbook.display.words import as_text
-from stationbook.paths import SOURCES
-from stationbook.publishing import site
+from stationbook.paths import book_folder
 from stationbook.results.owned import safe_name
 from stationbook.stations.station import Station
 from stationbook.stations.variables import ADJECTIVES
 
 
-def render(station: Station, run: dict[str, Any], folder: Path, source: Path) -> None:
-    """Add pages to a ``folder`` of results, working in the empty folder ``source``."""
+def sources() -> list[Path]:
+    """The pages of the book that go into every report."""
+    return sorted((book_folder() / "book" / "concepts").glob("*.md"))
+
+
+def write(station: Station, run: dict[str, Any], folder: Path, source: Path) -> dict[str, Any]:
+    """Write in ``source`` the pages for a ``folder`` of results, and return the site's settings."""
     notebooks = [
-        Path(shutil.copy(folder / entry.path.name, _made(source / "notebooks")))
-        for entry in chapters().values()
-        if (folder / entry.path.name).exists()
+        Path(shutil.copy(folder / name, _made(source / "notebooks")))
+        for record in run["chapters"].values()
+        if (name := _notebook(record))
     ]
-    concepts = [
-        Path(shutil.copy(page, _made(source / "book" / "concepts")))
-        for page in sorted((SOURCES / "book" / "concepts").glob("*.md"))
-    ]
+    concepts = [Path(shutil.copy(page, _made(source / "book" / "concepts"))) for page in sources()]
     for page in notebooks:
         notebook = nbformat.read(page, as_version=4)
         relink_cells(notebook, _if_present(page.parent))
@@ -47,8 +48,12 @@ def render(station: Station, run: dict[str, Any], folder: Path, source: Path) ->
     ]
     toc = {"format": "jb-book", "root": "index", "parts": parts}
     (source / "_toc.yml").write_text(yaml.safe_dump(toc), encoding="utf-8")
-    (source / "index.md").write_text(_front_page(station, run, source), encoding="utf-8")
-    site.render(source, folder, title="Station report", repository={"url": ""}, bibtex_bibfiles=[])
+    (source / "index.md").write_text(_front_page(station, run), encoding="utf-8")
+    return {"title": "Station report", "repository": {"url": ""}, "bibtex_bibfiles": []}
+
+
+def _notebook(record: dict[str, Any]) -> str:
+    return next((name for name in record.get("files", []) if name.endswith(".ipynb")), "")
 
 
 def _made(folder: Path) -> Path:
@@ -60,7 +65,7 @@ def _if_present(folder: Path) -> Callable[[str], str | None]:
     return lambda page: page if (folder / page).exists() else None
 
 
-def _front_page(station: Station, run: dict[str, Any], source: Path) -> str:
+def _front_page(station: Station, run: dict[str, Any]) -> str:
     first, last = station.data.index[[0, -1]]
     # Titles reach the search box as HTML, so only the folder's harmless name goes into one.
     lines = [
@@ -73,11 +78,13 @@ def _front_page(station: Station, run: dict[str, Any], source: Path) -> str:
         "| Chapter | Outcome |",
         "|---|---|",
     ]
+    titles = {key: entry.title for key, entry in chapters().items()}
     for key, record in run["chapters"].items():
-        if key in chapters():
-            page, title = f"notebooks/{chapters()[key].path.name}", chapters()[key].title
-            link = f"[{title}]({page})" if (source / page).exists() else title
-            lines.append(f"| {link} | {as_text(describe(record, run))} |")
+        title = titles.get(key, key)
+        link = f"[{title}](notebooks/{_notebook(record)})" if _notebook(record) else title
+        lines.append(f"| {link} | {as_text(describe(record, run))} |")
+    if any(record["outcome"] == "running" for record in run["chapters"].values()):
+        lines += ["", '<meta http-equiv="refresh" content="10">']
     lines += [
         "",
         "The numbers are in <a href='scores.csv'>scores.csv</a> and "
@@ -97,4 +104,6 @@ def describe(record: dict[str, Any], run: dict[str, Any]) -> str:
         kept = " The result of an earlier run is kept." * ("files" in record)
         return f"{record['outcome'].capitalize()}. {record['reason']}{kept}"
     older = ", on an earlier version of the record" * (record["data_hash"] != run["data_hash"])
+    if record.get("other_source"):
+        older = ", on a record from another source"
     return f"Done at {record['parameters']['effort']} effort{older}."

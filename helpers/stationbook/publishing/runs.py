@@ -1,54 +1,59 @@
-"""Running reports side by side, on this machine's cores or on a cluster."""
+"""``stationbook run``: a report for each station, and the index over them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-
-import joblib
-import psutil
 
 from stationbook.errors import InputError
 from stationbook.publishing import index
-from stationbook.publishing.report import WORK, Report
+from stationbook.publishing.report import Report
+from stationbook.publishing.session import PATIENCE, Problems, Session, Terminal, engine
+from stationbook.publishing.site import Renderer
+from stationbook.results.locking import locked
 from stationbook.results.owned import OwnedFolder, safe_name
-from stationbook.running import kernels
-from stationbook.running.cluster import Cluster
-from stationbook.running.jobs import Job
-from stationbook.running.kernels import Outcome
+from stationbook.results.reading import station_paths, station_runs
 from stationbook.running.requests import Request
-
-Tell = Callable[[str], None]
-
-
-@dataclass
-class Problems:
-    """What went wrong, by station or chapter; ``ours`` if anything but the input was at fault."""
-
-    messages: dict[str, str] = field(default_factory=dict)
-    ours: bool = False
-
-    def add(self, where: str, message: str, *, input_was_wrong: bool) -> None:
-        self.messages[where] = f"{self.messages.get(where, '')} {message}".strip()
-        self.ours |= not input_was_wrong
 
 
 def run_stations(
-    requests: Sequence[Request], out: Path, *, force: bool, scheduler: str, tell: Tell
+    requests: Sequence[Request], out: Path, *, force: bool, scheduler: str, terminal: Terminal
 ) -> Problems:
     """Make each station's report and the index. One station's failure does not stop the rest."""
     for request in requests:
         request.check()
-    OwnedFolder(out).refuse_if_theirs(index.FILES)
-    problems, reports, seen = Problems(), [], set()
+    folder = OwnedFolder(out)
+    if not station_paths(out):
+        folder.refuse_if_foreign(index.FILES)
+    problems = Problems()
+    reports = _reports(requests, out, force, problems)
+    if not reports:
+        return problems
+    with engine(scheduler) as jobs, locked(out, terminal.tell), closing(Renderer()) as renderer:
+        front = _Index(out, reports, problems, terminal)
+        try:
+            Session(jobs, renderer, terminal, problems).run(reports, front.fill_in)
+        except KeyboardInterrupt:
+            if any(report.shown for report in reports):
+                with suppress(OSError):
+                    front.finish()
+            raise
+        if any(report.opened for report in reports):
+            front.finish()
+            terminal.tell(f"Open {out / index.FILES[0]}")
+    return problems
+
+
+def _reports(
+    requests: Sequence[Request], out: Path, force: bool, problems: Problems
+) -> list[Report]:
+    reports, seen = [], set()
     for request in requests:
         try:
             station = request.load()
         except InputError as error:
-            problems.add(
-                request.name or Path(request.source).name, str(error), input_was_wrong=True
-            )
+            name = request.name or Path(request.source).name
+            problems.add(name, str(error), input_was_wrong=True)
             continue
         if (folder := safe_name(station.name).casefold()) in seen:
             raise InputError(
@@ -60,80 +65,34 @@ def run_stations(
             reports.append(Report(request, station, out, force))
         except InputError as error:
             problems.add(station.name, str(error), input_was_wrong=True)
-    if reports:
-        run_reports(reports, problems, tell, Cluster(scheduler) if scheduler else None)
-        if out.exists():
-            index.write(out, problems.messages)
-            tell(f"Open {out / index.FILES[0]}")
-    return problems
+    return reports
 
 
-def run_reports(
-    reports: Sequence[Report], problems: Problems, tell: Tell, cluster: Cluster | None = None
-) -> None:
-    """Execute the chapters that need it, and publish each report as its last one ends."""
-    cores = joblib.cpu_count()
-    slots = cluster.slots if cluster else cores
-    chapters = sum(len(report.request.entries) for report in reports)
-    # With plenty of stations every core has a chapter. Otherwise the last ones need the spare.
-    plenty = len(reports) >= 2 * cores and chapters >= 6 * cores
-    workers = 1 if plenty else min(cores, max(2, cores // chapters))
-    execute = cluster.execute if cluster else kernels.execute
+class _Index:
+    """The front page of the run, which appears with the first report and fills in."""
 
-    def run_job(report: Report, job: Job) -> Outcome:
-        draft = report.draft(job)
-        where = f"{report.station.name}, {job.chapter}"
-        if (draft.output / job.name).exists():
-            outcome = Outcome("done", "finished by an earlier run")
-        else:
-            outcome = execute(job, draft, workers)
-        tell(f"{where}: {outcome.status} ({outcome.reason or f'{outcome.seconds:.0f} s'})")
-        if outcome.status == "failed" and (draft.folder / job.name).exists():
-            tell(f"The traceback is in {draft.folder / job.name}")
-        return outcome._replace(reason="") if outcome.status == "done" else outcome
+    def __init__(
+        self, out: Path, reports: Sequence[Report], problems: Problems, terminal: Terminal
+    ) -> None:
+        self._out, self._reports, self._problems, self._tell = out, reports, problems, terminal.tell
+        self._runs = station_runs(out)
+        self._due = 0.0
 
-    def run_report(report: Report) -> None:
-        name = report.station.name
-        try:
-            jobs = report.jobs()
-            for key, (status, reason, _) in report.outcomes.items():
-                tell(f"{name}, {key}: {status} ({reason or 'nothing has changed'})")
-            outcomes = kernel_pool.map(lambda job: run_job(report, job), jobs)
-            report.outcomes |= {job.chapter: done for job, done in zip(jobs, outcomes, strict=True)}
-            for key, (status, reason, _) in report.outcomes.items():
-                if status in ("failed", "refused"):
-                    problems.add(f"{name}, {key}", reason, input_was_wrong=status == "refused")
-            report.publish()
-            if {outcome.status for outcome in report.outcomes.values()} == {"skipped"}:
-                raise InputError(f"No chosen chapter can run. {_reasons(report)}")
-        except InputError as error:
-            problems.add(name, str(error), input_was_wrong=True)
-        except Exception as error:  # The other stations must still get their reports.
-            problems.add(name, f"{type(error).__name__}: {error}", input_was_wrong=False)
+    def fill_in(self) -> None:
+        shown = {report.path: report.shown for report in self._reports if report.shown}
+        runs = dict(sorted((self._runs | shown).items()))
+        if runs != self._runs and (began := time.monotonic()) >= self._due:
+            self._runs = runs
+            self._write(running=True)
+            if not self._due:
+                self._tell(f"You can open {self._out / index.FILES[0]} now. It fills in.")
+            self._due = began + 5 * PATIENCE * (time.monotonic() - began)
 
-    kernel_pool, report_pool = ThreadPoolExecutor(slots), ThreadPoolExecutor(slots + 1)
-    with _stopping(report_pool, kernel_pool):
-        list(report_pool.map(run_report, reports))
-    with suppress(OSError):
-        (reports[0].out / WORK).rmdir()
+    def finish(self) -> None:
+        self._runs = station_runs(self._out)
+        self._write(running=False)
 
-
-def _reasons(report: Report) -> str:
-    return " ".join(dict.fromkeys(outcome.reason for outcome in report.outcomes.values()))
-
-
-@contextmanager
-def _stopping(*pools: ThreadPoolExecutor) -> Iterator[None]:
-    """On Ctrl-C, end the kernels that were started here: it does not reach them by itself."""
-    others = set(psutil.Process().children(recursive=True))
-    try:
-        yield
-    except KeyboardInterrupt:
-        for pool in pools:
-            pool.shutdown(wait=False, cancel_futures=True)
-        for child in set(psutil.Process().children(recursive=True)) - others:
-            with suppress(psutil.NoSuchProcess):
-                child.terminate()
-        raise
-    for pool in pools:
-        pool.shutdown()
+    def _write(self, *, running: bool) -> None:
+        failures = dict(self._problems.messages)
+        for note in index.write(self._out, self._runs, failures, running=running):
+            self._tell(note)

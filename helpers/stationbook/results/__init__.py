@@ -1,5 +1,5 @@
-"""The result files: their names and columns, who owns them, and where a chapter drafts them."""
+"""The results of a run: each chapter's unit, the files made from the units, and who owns them."""
 
-from stationbook.results.files import read_predictions, read_scores
+from stationbook.results.reading import read_predictions, read_scores
 
 __all__ = ["read_predictions", "read_scores"]

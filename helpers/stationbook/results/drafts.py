@@ -2,13 +2,16 @@
 
 import os
 import pickle
-from collections.abc import Iterator, MutableMapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, MutableMapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
 
-from stationbook.results.files import to_csv
+from stationbook.results import files
+from stationbook.results.owned import files_in, write_whole
+from stationbook.results.units import Unit
 
 if TYPE_CHECKING:
     from stationbook.stations.station import Station
@@ -34,9 +37,7 @@ class FoldStore(MutableMapping[str, Any]):
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def __setitem__(self, key: str, value: Any) -> None:
-        partial = self.folder / f"{key}.partial"
-        partial.write_bytes(pickle.dumps(value))
-        partial.replace(self._file(key))
+        write_whole(self._file(key), pickle.dumps(value))
 
     def __getitem__(self, key: str) -> Any:
         if key not in self:
@@ -62,7 +63,7 @@ class FoldStore(MutableMapping[str, Any]):
 class Draft:
     """The working folder of one chapter on one station, before it joins a report.
 
-    ``output`` is laid out like the report's own folder.
+    ``output`` is laid out like the report's own folder, with each experiment's rows in ``rows/``.
     """
 
     def __init__(self, folder: str | Path) -> None:
@@ -95,4 +96,24 @@ class Draft:
 
     def save_table(self, name: str, table: pd.DataFrame) -> None:
         unnamed = isinstance(table.index, pd.RangeIndex) and table.index.name is None
-        self.save(f"tables/{name}.csv", to_csv(table, index=not unnamed).encode())
+        self.save(f"tables/{name}.csv", files.to_csv(table, index=not unnamed).encode())
+
+    def save_predictions(self, number: int, table: pd.DataFrame, station: str, effort: str) -> None:
+        """Keep the rows of the chapter's ``number``-th experiment, and their scores."""
+        table = table.reindex(columns=files.PREDICTION_COLUMNS).dropna(subset="observed")
+        # A millionth of a degree is plenty, and makes the file half the size.
+        table = table.round(dict.fromkeys(files.PREDICTION_COLUMNS[-4:], 6))
+        # With each day's rows together, the file packs a sixth smaller.
+        by_day = table.sort_values("date", kind="stable")
+        self.save(f"rows/{number:04}/{files.PREDICTIONS}", files.prediction_rows(by_day))
+        self.save(f"rows/{number:04}/{files.SCORES}", files.score_rows(table, station, effort))
+
+    def to_unit(self, record: Mapping[str, Any]) -> Unit:
+        contents = {}
+        rows: dict[str, bytes] = defaultdict(bytes)
+        for name in files_in(self.output):
+            if name.startswith("rows/"):
+                rows[Path(name).name] += (self.output / name).read_bytes()
+            else:
+                contents[name] = (self.output / name).read_bytes()
+        return Unit.pack(record, contents, rows)

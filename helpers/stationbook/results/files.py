@@ -1,18 +1,17 @@
 """The result files: the one place that knows their names and columns."""
 
-import gzip
+import hashlib
+import io
 import json
 import re
-from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from stationbook.errors import InputError
+from stationbook.evaluation.scores import score
 
-FORMAT = 1
+FORMAT = 2
 RUN, SCORES, PREDICTIONS = "run.json", "scores.csv", "predictions.csv.gz"
 PREDICTION_COLUMNS = [
     *["chapter", "experiment", "target", "model", "horizon", "fold"],
@@ -22,6 +21,7 @@ SCORE_COLUMNS = [
     *["station", "chapter", "experiment", "target", "model", "horizon", "effort"],
     *["n", "mae", "rmse", "r2", "bias"],
 ]
+COLUMNS = {SCORES: SCORE_COLUMNS, PREDICTIONS: PREDICTION_COLUMNS}
 
 
 def to_csv(table: pd.DataFrame | pd.Series, *, index: bool = False, **options: Any) -> str:
@@ -38,84 +38,44 @@ def to_csv(table: pd.DataFrame | pd.Series, *, index: bool = False, **options: A
     return safe.to_csv(index=index, lineterminator="\n", **options)
 
 
-def write_predictions(folder: Path, predictions: pd.DataFrame, scores: pd.DataFrame) -> None:
-    """Write a table of predictions and the scores pooled over it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    predictions[PREDICTION_COLUMNS].to_csv(
-        folder / PREDICTIONS,
-        index=False,
-        lineterminator="\n",
-        compression={"method": "gzip", "compresslevel": 1, "mtime": 0},
-    )
-    (folder / SCORES).write_bytes(to_csv(scores[SCORE_COLUMNS]).encode())
+def header(table: str) -> bytes:
+    return ",".join(COLUMNS[table]).encode() + b"\n"
 
 
-def merge_tables(homes: Mapping[str, Path], folder: Path) -> None:
-    """Write the two tables of ``folder``, taking each chapter's rows from its own home."""
-    scores = [pd.DataFrame(columns=SCORE_COLUMNS)]
-    with gzip.GzipFile(folder / PREDICTIONS, "wb", compresslevel=4, mtime=0) as merged:
-        merged.write(",".join(PREDICTION_COLUMNS).encode() + b"\n")
-        for chapter, home in homes.items():
-            if (home / PREDICTIONS).exists() and (home / SCORES).exists():
-                start = f"{chapter},".encode()
-                lines = gzip.decompress((home / PREDICTIONS).read_bytes()).splitlines(True)
-                merged.write(b"".join(line for line in lines if line.startswith(start)))
-                table = pd.read_csv(home / SCORES, dtype=str, keep_default_na=False)
-                scores.append(table[table["chapter"] == chapter])
-    pd.concat(scores).to_csv(folder / SCORES, index=False, lineterminator="\n")
+def prediction_rows(predictions: pd.DataFrame) -> bytes:
+    """Lines of the predictions file, without its header."""
+    return predictions.to_csv(index=False, header=False, lineterminator="\n").encode()
 
 
-def write_run(folder: Path, run: dict[str, Any]) -> None:
-    text = json.dumps({"format": FORMAT, **run}, indent=1, ensure_ascii=False)
-    (folder / RUN).write_bytes(text.encode())
+def score_rows(predictions: pd.DataFrame, station: str, effort: str) -> bytes:
+    """Lines of the scores file, pooled over these predictions, without its header."""
+    scores = score(predictions, by=["chapter", "experiment", "target", "horizon", "model"])
+    scores = scores.reset_index().assign(station=station, effort=effort)
+    return to_csv(scores[SCORE_COLUMNS], header=False).encode()
 
 
-def read_run(folder: Path) -> dict[str, Any] | None:
-    """A station folder's ``run.json``, or None if it holds no results."""
+def parse(table: str, rows: bytes) -> pd.DataFrame:
+    """Lines of the scores or of the predictions, as a frame."""
+    dates = ["date"] if table == PREDICTIONS else False
+    text = dict.fromkeys(["station", "chapter"], str)
+    return pd.read_csv(io.BytesIO(header(table) + rows), dtype=text, parse_dates=dates)
+
+
+def to_json(record: dict[str, Any]) -> bytes:
+    return json.dumps({"format": FORMAT, **record}, indent=1, ensure_ascii=False).encode()
+
+
+def from_json(content: bytes, where: object) -> dict[str, Any]:
+    """The record in a JSON file of ours; empty if the file is damaged."""
     try:
-        run = json.loads((folder / RUN).read_bytes())
-        version, _ = run["format"], run["chapters"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-    if version != FORMAT:
-        raise InputError(f"{folder} was written by a newer Stationbook, in format {version}.")
-    return run
+        record = json.loads(content)
+        newer = record.pop("format") > FORMAT
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}
+    if newer:
+        raise InputError(f"{where} was written by a newer Stationbook. Upgrade to read it.")
+    return record
 
 
-def station_runs(folder: str | Path) -> dict[Path, dict[str, Any]]:
-    """The ``run.json`` of each station in the folder of a run, by its own folder."""
-    paths = [file.parent for file in sorted(Path(folder).glob(f"*/{RUN}"))]
-    runs = {path: run for path in paths if (run := read_run(path))}
-    # A copy of a station's folder holds the same name.
-    names = Counter(run["station"] for run in runs.values())
-    return {
-        path: run | {"station": path.name} if names[run["station"]] > 1 else run
-        for path, run in runs.items()
-    }
-
-
-def read_table(file: Path) -> pd.DataFrame:
-    """One ``scores.csv`` or ``predictions.csv.gz``."""
-    dates = ["date"] if file.name == PREDICTIONS else False
-    return pd.read_csv(file, dtype={"station": str}, parse_dates=dates)
-
-
-def read_scores(folder: str | Path) -> pd.DataFrame:
-    """The scores of every station in the folder of a run."""
-    return _read_all(folder, SCORES)
-
-
-def read_predictions(folder: str | Path, chapter: str | None = None) -> pd.DataFrame:
-    """The predictions of every station in the folder of a run, with a ``station`` column."""
-    return _read_all(folder, PREDICTIONS, chapter)
-
-
-def _read_all(folder: str | Path, name: str, chapter: str | None = None) -> pd.DataFrame:
-    tables = []
-    for path, run in station_runs(folder).items():
-        if (path / name).exists():
-            table = read_table(path / name).assign(station=run["station"])
-            tables.append(table[table["chapter"] == chapter] if chapter else table)
-    if not tables:
-        raise InputError(f"{folder} holds no results of `stationbook run`.")
-    return pd.concat(tables, ignore_index=True)
+def text_hash(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

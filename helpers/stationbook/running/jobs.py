@@ -1,7 +1,6 @@
 """One chapter on one station: everything that its result depends on."""
 
 import hashlib
-import json
 import os
 import re
 from contextlib import suppress
@@ -15,9 +14,9 @@ from stationbook.chapter.contents import Entry
 from stationbook.chapter.copies import copy_of
 from stationbook.errors import InputError
 from stationbook.paths import DATA, PACKAGE, paper_figures
-from stationbook.results import files as result_files
 from stationbook.results.drafts import Inputs
-from stationbook.results.owned import file_hash
+from stationbook.results.files import text_hash
+from stationbook.results.reading import station_runs
 from stationbook.stations.neighbours import load_neighbour, neighbour_sources
 from stationbook.stations.sources import parts
 from stationbook.stations.station import Station
@@ -66,18 +65,30 @@ class Job:
             [data_hash(s), s.name, s.source, s.credit, s.notes, s.masked.to_csv()]
             for s in [self.inputs.station, *self.inputs.neighbours]
         ]
-        runs = result_files.station_runs(self.compared_folder) if self.compared_folder else {}
-        compared = [file_hash(folder / result_files.PREDICTIONS) for folder in runs]
+        compared = list(station_runs(self.compared_folder).values()) if self.compared_folder else []
         papers = self.inputs.paper_figures.decode().splitlines()
-        return text_hash([self.notebook, stations, compared, papers, self.code, versions()])
+        own = list(map(_source_hash, _own_modules(self.notebook)))
+        return text_hash([self.notebook, stations, compared, papers, own, self.code, versions()])
 
 
 def _without_folders(source: str) -> str:
     return "+".join(Path(part).name if Path(part).is_absolute() else part for part in parts(source))
 
 
-def text_hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+def _own_modules(notebook: Any) -> list[Path]:
+    """The source of the modules in the working directory that a notebook imports."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    names = sorted(set(re.findall(r"^\s*(?:from|import) (\w+)", code, re.MULTILINE)))
+    return [
+        file
+        for name in names
+        for file in sorted([*Path().glob(f"{name}.py"), *Path(name).glob("*.py")])
+    ]
+
+
+def _source_hash(file: Path) -> str:
+    """The same for a checkout with Windows' line endings."""
+    return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
 def data_hash(station: Station) -> str:
@@ -92,7 +103,7 @@ def data_hash(station: Station) -> str:
 def code_hash() -> str:
     """The package's source and the data that comes with it."""
     source = [file for file in PACKAGE.rglob("*.py") if "_sources" not in file.parts]
-    return text_hash(sorted(map(file_hash, [*source, *DATA.glob("*.csv*")])))
+    return text_hash(sorted(map(_source_hash, [*source, *DATA.glob("*.csv*")])))
 
 
 @cache

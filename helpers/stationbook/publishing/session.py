@@ -1,0 +1,194 @@
+"""Running reports side by side, and stopping them without loss."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Protocol
+
+import joblib
+
+from stationbook.errors import InputError, disk_trouble
+from stationbook.publishing.report import WORK, Report
+from stationbook.publishing.site import Renderer, RenderError
+from stationbook.running.cluster import Cluster
+from stationbook.running.jobs import Job
+from stationbook.running.kernels import Kernels, Outcome
+from stationbook.running.progress import Progress, usual_seconds
+
+# While chapters run, bringing a report up to date may take one part in this many of a core.
+PATIENCE = 8
+
+
+class Terminal(Protocol):
+    def tell(self, message: str) -> None:
+        """Print a line that stays."""
+
+    def status(self, line: str) -> None:
+        """Show what is going on just now."""
+
+
+@dataclass
+class Problems:
+    """What went wrong, by station or chapter; ``ours`` if anything but the input was at fault."""
+
+    messages: dict[str, str] = field(default_factory=dict)
+    ours: bool = False
+
+    def add(self, where: str, message: str, *, input_was_wrong: bool) -> None:
+        self.messages[where] = f"{self.messages.get(where, '')} {message}".strip()
+        self.ours |= not input_was_wrong
+
+
+@contextmanager
+def engine(scheduler: str = "") -> Iterator[Kernels | Cluster]:
+    """What executes the jobs: this machine's cores, or the cluster at an address."""
+    with TemporaryDirectory() as scratch:
+        local = Kernels(joblib.cpu_count(), Path(scratch))
+        if scheduler:
+            cluster = Cluster(scheduler, local)
+            with cluster.client:
+                yield cluster
+        else:
+            yield local
+
+
+@dataclass
+class Session:
+    """Each report has a thread, which alone writes in its folder, and each kernel has another."""
+
+    engine: Kernels | Cluster
+    renderer: Renderer
+    terminal: Terminal
+    problems: Problems
+
+    def run(self, reports: Sequence[Report], meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Execute the chapters that need it, and publish each report as its chapters end.
+
+        On an interruption the kernels are ended at once, and what has finished is published.
+        """
+        self._stopping = self._rendering = False
+        self._progress = Progress(self.engine.slots)
+        for report in reports:
+            for entry in report.request.entries:
+                name = f"{report.station.name} {entry.id}" if len(reports) > 1 else entry.id
+                effort = report.request.parameters(entry)["effort"]
+                self._progress.add((report, entry.id), name, entry.id, effort)
+        self._kernels = ThreadPoolExecutor(self.engine.slots)
+        # A book has no pages to wait for, and its longest chapter may be on its last station.
+        at_once = self.engine.slots + 1 if reports[0].with_pages else len(reports)
+        threads = ThreadPoolExecutor(at_once)
+        futures: list[Future[None]] = []
+        try:
+            futures.extend(threads.submit(self._run_report, report) for report in reports)
+            waiting = set(futures)
+            while waiting:
+                ended, waiting = wait(waiting, 0.25, FIRST_COMPLETED)
+                for future in ended:
+                    future.result()
+                self.terminal.status(self._progress.describe())
+                if waiting:
+                    meanwhile()
+        except BaseException:
+            self._stopping = True
+            threads.shutdown(wait=False, cancel_futures=True)
+            self.engine.stop()
+            self.terminal.status("Stopping, and saving what has finished")
+            threads.shutdown()
+            raise
+        finally:
+            self._kernels.shutdown(wait=False)
+            threads.shutdown(wait=False)
+            self.terminal.status("")
+            with suppress(OSError):
+                (reports[0].out / WORK).rmdir()
+
+    def _run_report(self, report: Report) -> None:
+        """One station's failure does not stop the rest, unless it is the disk's."""
+        name = report.station.name
+        try:
+            for note in report.open():
+                self.terminal.tell(note)
+            self._run_jobs(report, report.jobs())
+            if not self._stopping and {o.status for o in report.outcomes.values()} == {"skipped"}:
+                reasons = dict.fromkeys(outcome.reason for outcome in report.outcomes.values())
+                raise InputError(f"No chosen chapter can run. {' '.join(reasons)}")
+        except InputError as error:
+            self.problems.add(name, str(error), input_was_wrong=True)
+        except Exception as error:
+            if disk_trouble(error) and not isinstance(error, PermissionError):
+                raise
+            said = disk_trouble(error) or f"{type(error).__name__}: {error}"
+            self.problems.add(name, said, input_was_wrong=isinstance(error, PermissionError))
+        finally:
+            for entry in report.request.entries:
+                self._finish(report, entry.id)
+
+    def _run_jobs(self, report: Report, jobs: list[Job]) -> None:
+        for key, outcome in report.outcomes.items():
+            self._announce(report, key, outcome)
+            self._finish(report, key)
+        # The longest go first, so that the cores end together; but a report opens with a short one.
+        jobs.sort(key=lambda job: -usual_seconds(job.chapter, job.parameters["effort"]))
+        if report.with_pages:
+            jobs = jobs[-1:] + jobs[:-1]
+        running = {self._kernels.submit(self._run_job, report, job): job for job in jobs}
+        if jobs and not self._rendering:
+            self._rendering = True
+            self.renderer.warm_up()
+        due, news = 0.0, False
+        try:
+            while running:
+                ended, _ = wait(running, 0.25, FIRST_COMPLETED)
+                for future in ended:
+                    job, outcome = running.pop(future), future.result()
+                    report.record(job, outcome)
+                    self._announce(report, job.chapter, outcome)
+                    if (
+                        outcome.status == "failed"
+                        and (report.draft(job).folder / job.name).exists()
+                    ):
+                        where = report.draft(job).folder / job.name
+                        self.terminal.tell(f"The traceback is in {where}")
+                    news |= outcome.status == "done" and report.with_pages
+                if running and news and not self._stopping and time.monotonic() >= due:
+                    began = time.monotonic()
+                    with suppress(RenderError):  # It is reported if the last rendering fails too.
+                        report.publish(self.renderer, self.terminal.tell, running=True)
+                    due, news = began + PATIENCE * (time.monotonic() - began), False
+        finally:
+            for future in running:
+                future.cancel()
+
+        if not self._stopping or any(o.status == "done" for o in report.outcomes.values()):
+            report.publish(self.renderer, self.terminal.tell, running=False)
+
+    def _run_job(self, report: Report, job: Job) -> Outcome:
+        draft, outcome = report.draft(job), Outcome("stopped")
+        try:
+            if (draft.output / job.name).exists():  # An earlier run ended just before saving it.
+                outcome = Outcome("done")
+            elif not self._stopping:
+                self._progress.start((report, job.chapter))
+                outcome = self.engine.execute(job, draft)
+        finally:
+            self._finish(report, job.chapter, outcome.seconds)
+        return outcome
+
+    def _finish(self, report: Report, chapter: str, seconds: float = 0) -> None:
+        self._progress.finish((report, chapter), seconds)
+        with suppress(OSError):
+            self.engine.expect(len(self._progress))
+
+    def _announce(self, report: Report, chapter: str, outcome: Outcome) -> None:
+        status, reason, seconds = outcome
+        where = f"{report.station.name}, {chapter}"
+        if status in ("failed", "refused"):
+            self.problems.add(where, reason, input_was_wrong=status == "refused")
+        if status == "done":
+            reason = f"{seconds:.0f} s" if seconds else "finished by an earlier run"
+        if status != "stopped":
+            self.terminal.tell(f"{where}: {status} ({reason or 'nothing has changed'})")

@@ -1,0 +1,47 @@
+"""What a run does inside a chapter's kernel, before and between the notebook's own cells."""
+
+import os
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from stationbook.running.processes import end_with_parent
+
+# A file that holds how many cores the chapter may use just now, and a Dask scheduler for its folds.
+CORES_VARIABLE, SCHEDULER_VARIABLE = "STATIONBOOK_CORES", "STATIONBOOK_SCHEDULER"
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Tell joblib where the notebook's parallel work is to go."""
+    if address := os.environ.get(SCHEDULER_VARIABLE):
+        import joblib
+        from distributed import Client
+
+        shell.push({"_dask_client": Client(address)}, interactive=False)
+        joblib.parallel_config(backend="dask")
+    shell.events.register("pre_execute", _take_share_of_cores)
+
+
+def _take_share_of_cores() -> None:
+    if cores := Path(os.environ[CORES_VARIABLE]).read_text(encoding="ascii"):
+        os.environ["LOKY_MAX_CPU_COUNT"] = cores
+
+
+def become_kernel(arguments: list[str], environment: Mapping[str, str]) -> None:
+    """Turn a fork of the server into what ``python -m ipykernel`` would have started."""
+    import numpy as np
+    from ipykernel.kernelapp import IPKernelApp
+
+    os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.environ.clear()
+    os.environ.update(environment)
+    np.random.seed()
+    end_with_parent()
+    app = IPKernelApp.instance(parent_handle=os.getppid())
+    app.initialize(arguments)
+    app.start()
+    # A fork ends abruptly, so first let the notebook's open files close.
+    if app.shell:
+        app.shell.reset(new_session=False)
