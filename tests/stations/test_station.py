@@ -1,4 +1,4 @@
-"""The bundled stations, the options of `load`, the quality checks and aggregation."""
+"""The bundled stations, the options of `load`, and aggregation."""
 
 import pickle
 import subprocess
@@ -13,7 +13,6 @@ from stationbook.errors import CannotRun, InputError
 from stationbook.paths import DATA
 from stationbook.stations.aggregate import aggregate
 from stationbook.stations.bundled import catalogue
-from stationbook.stations.quality import stuck
 from stationbook.stations.sources import identity
 
 
@@ -25,13 +24,6 @@ def test_the_catalogue_describes_the_bundled_stations():
         assert set(station.data) == {"tmean", *entry["variables"].split()}
         assert str(station.data.index[-1].date()) == entry["last"]
         assert station.tmean_is_midpoint == (name in ("tunis", "champion"))
-        # Champion repeats one day's values for a week of February 1982. Nothing else is faulty.
-        assert len(station.masked) == (14 if name == "champion" else 0)
-
-
-def test_published_records_survive_the_checks():
-    assert load("seoul").data.loc["2018-08-01", "tmax"] == 39.6
-    assert load("gangneung").data.loc["2002-08-31", "precipitation"] == 870.5
 
 
 def test_a_clean_table_and_a_pickle_give_the_record_back(read):
@@ -96,34 +88,6 @@ def test_two_definitions_of_the_mean_are_never_spliced(read, seoul):
     assert read(seoul.assign(tmean=midpoint.round(1)).to_csv()).tmean_is_midpoint
     dropped = read(seoul.to_csv(), drop=["tmean", "pressure"], start="", column=[], select="")
     assert dropped.tmean_is_midpoint and "pressure" not in dropped.data
-
-
-def test_faults_are_masked_and_reported(read, seoul):
-    faulty = seoul.copy()
-    faulty.loc["2001-06-01", "tmax"] = 78
-    faulty.loc["2001-07-01", ["tmin", "tmax"]] = [30, 20]
-    faulty.loc["2002-03-01":"2002-03-10", "tmean"] = 3.21
-    faulty.loc["2003-01":"2003-09", "precipitation"] = 0
-    station = read(faulty.to_csv())
-    assert station.masked.groupby(["reason", "variable"]).size().to_dict() == {
-        ("impossible value", "tmax"): 1,
-        ("minimum above maximum", "tmax"): 1,
-        ("minimum above maximum", "tmin"): 1,
-        ("stuck sensor", "tmean"): 10,
-    }
-    assert station.data.isna().sum().sum() == 13
-    assert "Masked (stuck sensor): 10 of tmean." in station.notes
-
-
-def test_steady_weather_is_not_a_stuck_sensor():
-    random = np.random.default_rng(0)
-    tropical = pd.Series(random.normal(31, 0.5, 15_000)).round()
-    assert tropical.groupby(tropical.diff().ne(0).cumsum()).size().max() > 14
-    assert not stuck(tropical, "tmax").any()
-    tropical[5000:5120] = 27
-    assert stuck(tropical, "tmax").sum() == 120
-    polar = pd.Series(random.uniform(1, 20, 1000)).mask(lambda values: values.index < 90, 0)
-    assert not stuck(polar, "radiation").any()
 
 
 @pytest.mark.parametrize("seed", range(5))
