@@ -60,12 +60,12 @@ def test_a_student_works_an_exercise(lab, page_at):
     nbformat.write(notebook, kit / entry.path.name)
 
     with page_at(address, 1280) as (page, _, _):
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(60_000)
         page.goto(f"lab/tree/{entry.path.name}?token={token}")
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
-        page.get_by_text("Not answered yet.").wait_for()
+        page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+        page.get_by_text("Not answered yet.").wait_for(timeout=PATIENCE)
         answer = page.locator(".jp-CodeCell .cm-content").nth(-2)
         spoiled = f"_kept = {exercise.name}; {exercise.name} = [[], []]; y = score = pd = None"
         for working, mark in [
