@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from stationbook import Holdout, InputError, InSample, RollingOrigin, Tuned, WalkForward, evaluate
+from stationbook.evaluation.significance import diebold_mariano
 
 SPLIT = Holdout("2016-01-01")
 RIDGE = {"ridge": Ridge()}
@@ -310,3 +311,18 @@ def test_a_split_that_is_no_forecast_says_so(record, split, words):
 def test_mistakes_get_a_message(record, arguments, message):
     with pytest.raises(InputError, match=message):
         evaluate(**{"models": RIDGE, "record": record} | arguments)
+
+
+def test_a_contrast_in_rmse_tests_the_squared_errors(record):
+    result = evaluate(RIDGE, record, target="tmin", features=features, split=SPLIT)
+    y = record.data["tmin"][result.test_days]
+    ours, theirs = (
+        root_mean_squared_error(y, predicted(result, name, 1)) for name in ("ridge", "persistence")
+    )
+    found = result.contrast("ridge", "persistence", metric="rmse")
+    assert found["lower"] < found["skill"] == pytest.approx(1 - ours / theirs)
+    assert found["skill"] < found["upper"]
+    test = diebold_mariano(result.predictions, "ridge", "persistence", "rmse")
+    assert found["p_value"] == pytest.approx(test.p_value)
+    words = result.compare("ridge", "persistence", metric="rmse")
+    assert f"RMSE {ours:.2f} against {theirs:.2f}" in words

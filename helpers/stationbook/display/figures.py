@@ -77,12 +77,16 @@ def score_bars(scores: pd.DataFrame, metrics: Sequence[str] = ("mae", "rmse", "r
 
 def experiment_dots(scores: pd.DataFrame, xlabel: str, ax: Axes | None = None) -> Axes:
     """One score for models (rows) in several experiments (columns), told apart by marker."""
-    ax = _axes(ax, len(scores) + 1)
+    ax = _axes(ax, round(1.3 * len(scores)) + 1)
     shades = _colours(scores.index)
-    rows = range(len(scores))
-    ax.hlines(rows, scores.min(axis=1), scores.max(axis=1), color="#CCCCCC", zorder=1)
-    for experiment, marker in zip(scores, "osD^vPX", strict=False):
-        ax.scatter(scores[experiment], rows, c=shades, marker=marker, s=45, edgecolors="white")
+    rows = np.arange(len(scores))
+    lowest = scores.min(axis=1)
+    ax.barh(rows, scores.max(axis=1) - lowest, 0.75, lowest, color="#EEEEEE", zorder=0)
+    ax.use_sticky_edges = False
+    # Each experiment has its own height within the row, so that equal scores hide nothing.
+    heights = np.linspace(-0.5, 0.5, scores.shape[1] + 2)[1:-1]
+    for experiment, marker, height in zip(scores, "osD^vPX", heights, strict=False):
+        ax.scatter(scores[experiment], rows + height, c=shades, marker=marker, s=26, linewidths=0)
         ax.scatter([], [], color="#333333", marker=marker, label=label(experiment))
     ax.set_xlabel(xlabel)
     name_rows(ax, scores.index)

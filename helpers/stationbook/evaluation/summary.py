@@ -30,9 +30,9 @@ def summarise(predictions: pd.DataFrame, baselines: Collection[str]) -> pd.DataF
     return pd.concat(tables, names=["horizon", "model"])
 
 
-def absolute_errors(predictions: pd.DataFrame) -> pd.DataFrame:
+def absolute_errors(predictions: pd.DataFrame, power: int = 1) -> pd.DataFrame:
     """By date, a column a model. Repeated folds are no new evidence, so a date has their mean."""
-    errors = (predictions["predicted"] - predictions["observed"]).abs()
+    errors = (predictions["predicted"] - predictions["observed"]).abs() ** power
     wide = errors.groupby([predictions["date"], predictions["model"]]).mean().unstack()
     if len(wide) < FEWEST_DATES:
         raise InputError(f"A verdict needs {FEWEST_DATES} test dates; there are {len(wide)}.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stationbook.display.words import LEVEL, Words
 from stationbook.errors import InputError, listed
-from stationbook.evaluation.significance import skill_test
+from stationbook.evaluation.significance import Metric, skill_test
 from stationbook.evaluation.summary import absolute_errors, summarise
 from stationbook.stations.station import Station
 from stationbook.study import wording
@@ -87,47 +87,62 @@ class Evaluation:
         """The summary at one horizon (by default the first), by model, the lowest MAE first."""
         return self.summary.loc[self._horizon(horizon)].sort_values("mae", kind="stable")
 
-    def best(self, horizon: int | None = None) -> str:
-        """The model with the lowest MAE; a baseline only if there is no model."""
-        ranked = self.scores(horizon).index
+    def best(self, horizon: int | None = None, metric: Metric = "mae") -> str:
+        """The model with the lowest MAE, or RMSE; a baseline only if there is no model."""
+        ranked = self.scores(horizon).sort_values(metric, kind="stable").index
         return next((name for name in ranked if name in self.models), ranked[0])
 
     def contrast(
-        self, model: str | None = None, against: str | None = None, horizon: int | None = None
+        self,
+        model: str | None = None,
+        against: str | None = None,
+        horizon: int | None = None,
+        metric: Metric = "mae",
     ) -> pd.Series:
         """One model (by default the best) against another (by default the strongest baseline).
+
+        With ``metric="rmse"``, that is the error on which both are picked and tested.
 
         Returns
         -------
         pandas.Series
-            ``model`` and ``against``; their ``mae`` and ``against_mae``; ``skill``, ``lower``,
-            ``upper`` and ``p_value``; and the ``outcome``: "better", "worse" or "unclear". Against
-            the strongest baseline, the p-value is the summary's corrected one.
+            ``model`` and ``against``; their ``mae`` and ``against_mae``, or the same for ``rmse``;
+            ``skill``, ``lower``, ``upper`` and ``p_value``; and the ``outcome``: "better", "worse"
+            or "unclear". In MAE against the strongest baseline, the p-value is the summary's
+            corrected one.
         """
         horizon, scores = self._horizon(horizon), self.scores(horizon)
-        model = model or self.best(horizon)
-        against = against or scores["baseline"].iloc[0]
+        model = model or self.best(horizon, metric)
+        against = against or scores[metric].drop(self.models).idxmin()
         if absent := [name for name in (model, against) if name not in scores.index]:
             raise InputError(f"There is no model {listed(absent)}, only {listed(scores.index)}.")
-        if against == scores["baseline"].iloc[0]:
+        rows = self.predictions[self.predictions["horizon"] == horizon]
+        if metric == "rmse":
+            loss = absolute_errors(rows, power=2)
+            test = skill_test(loss[model], loss[against], horizon)
+            test |= {key: 1 - (1 - test[key]) ** 0.5 for key in ("skill", "lower", "upper")}
+        elif against == scores["baseline"].iloc[0]:
             test = scores.loc[model, ["skill", "lower", "upper", "p_value"]].to_dict()
         else:
-            loss = absolute_errors(self.predictions[self.predictions["horizon"] == horizon])
+            loss = absolute_errors(rows)
             test = skill_test(loss[model], loss[against], horizon)
-        ours, theirs = scores.loc[[model, against], "mae"]
+        ours, theirs = scores.loc[[model, against], metric]
         clear = "better" if ours < theirs else "worse"
-        about = {"model": model, "against": against, "mae": ours, "against_mae": theirs}
+        about = {"model": model, "against": against, metric: ours, f"against_{metric}": theirs}
         return pd.Series(
             about | test | {"outcome": clear if test["p_value"] < LEVEL else "unclear"}
         )
 
     def compare(
-        self, model: str | None = None, against: str | None = None, horizon: int | None = None
+        self,
+        model: str | None = None,
+        against: str | None = None,
+        horizon: int | None = None,
+        metric: Metric = "mae",
     ) -> Words:
         """``contrast`` as a sentence, which can come out either way."""
-        return Words(
-            wording.caveat(self) + wording.sentence(self, self.contrast(model, against, horizon))
-        )
+        contrast = self.contrast(model, against, horizon, metric)
+        return Words(wording.caveat(self) + wording.sentence(self, contrast))
 
     @property
     def verdict(self) -> Words:

@@ -55,9 +55,10 @@ def _in_a_sentence(model: str) -> str:
 def sentence(result: "Evaluation", contrast: pd.Series) -> str:
     """One model against another, with the evidence."""
     ours, theirs = label(contrast["model"]), _in_a_sentence(contrast["against"])
-    digits = 2 if abs(contrast["mae"] - contrast["against_mae"]) >= 0.02 else 3
-    mae, other = (f"{contrast[key]:.{digits}f}" for key in ("mae", "against_mae"))
-    errors = f"MAE {mae} against {other} {result.unit}".strip()
+    metric = "rmse" if "rmse" in contrast else "mae"
+    error, other = contrast[[metric, f"against_{metric}"]]
+    digits = 2 if abs(error - other) >= 0.02 else 3
+    errors = f"{metric.upper()} {error:.{digits}f} against {other:.{digits}f} {result.unit}".strip()
     if pd.isna(contrast["skill"]):
         return f"{ours} cannot beat {theirs}, which is exact here ({errors})."
     claims = {
