@@ -19,12 +19,14 @@
 #
 # You will:
 #
-# 1. see which variables the record has, where its gaps are and what the quality checks removed;
-# 2. split temperature into an annual cycle, a trend and anomalies;
+# 1. find the record's gaps, its impossible values and its breaks;
+# 2. describe its climate: the normal, the trends, and its frost days and warm days;
 # 3. measure how long an anomaly lasts;
 # 4. score the simple forecasts that any model has to beat.
 #
-# **Time:** about 35 minutes. **Needs:** a little pandas.
+# One year of record is enough to begin. A section that needs more says so, and is left out.
+#
+# **Time:** about 45 minutes. **Needs:** a little pandas.
 
 # %% tags=["parameters"]
 station = "busan"  # a bundled name, a file or a service address
@@ -37,29 +39,33 @@ keep = []  # columns to carry that are no standard variable
 header = ""  # column names, for a file that has none
 encoding = ""  # the encoding of a file whose letters come out wrong
 effort = "standard"  # quick, standard or paper; this chapter is the same at each
+neighbours = []  # stations to look for breaks against; "nearby" gives a bundled station's own
+normal_years = [1991, 2020]  # the first and last year of the normal
+frost_below = 0.0  # a frost day's minimum is below this, in °C
+warm_above = 25.0  # a warm day's maximum is above this, in °C
 test_start = ""  # first test date; by default the last quarter of the record is tested
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 
+from stationbook import Holdout, evaluate
 from stationbook.chapter import Chapter
-from stationbook.display import figures
-from stationbook.display.style import PALETTE, colour
-from stationbook.display.words import as_text, label, listing, name_of, say, verdict, with_unit
-from stationbook.evaluation.backtest import backtest
-from stationbook.evaluation.scores import score, skill
-from stationbook.evaluation.significance import FEWEST_DATES, compare
-from stationbook.evaluation.splits import Holdout
-from stationbook.features.lags import autocorrelation, lags
+from stationbook.display import climate as draw
+from stationbook.display import climate_words as words
+from stationbook.display.words import as_text, name_of, say
+from stationbook.evaluation.significance import FEWEST_DATES
+from stationbook.evaluation.trends import trend, trends
+from stationbook.features.lags import autocorrelation
 from stationbook.features.rows import study_period
-from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
-from stationbook.stations.variables import STEPS_PER_YEAR, variable
+from stationbook.models.baselines import Climatology
+from stationbook.stations import climate
+from stationbook.stations.breaks import find_breaks
+from stationbook.stations.variables import variable
 
+# %%
 chapter = Chapter(
-    "explore", globals(), needs={"variables": [["tmean", "tmax", "tmin"]], "years": 2}
+    "explore", globals(), needs={"variables": [["tmean", "tmax", "tmin"]], "years": 1}
 )
 record = chapter.read_station()
 
@@ -75,263 +81,244 @@ record = chapter.read_station()
 
 # %%
 data, step = record.data, record.step
-target = next(name for name in ("tmean", "tmax", "tmin") if name in data)
+temperatures = [name for name in ("tmean", "tmax", "tmin") if name in data]
+target = temperatures[0]
 y = data[target]
 
+# %%
 coverage = record.coverage().rename(columns={"percent": "Present (%)"})
 coverage.insert(0, "unit", [variable(name).unit for name in coverage.index])
 chapter.table(coverage, "coverage", digits=1)
 
 # %% [markdown]
 # A percentage does not say *where* the gaps are. One day lost in every ten is a nuisance, while
-# three years lost together is a different record. So we draw each variable against time.
+# three years lost together is a different record. So we mark every missing value, in orange. Marks
+# that line up are dates on which the file has nothing at all: the station may have been silent, or
+# the row lost on its way to us.
 
 # %%
-_, ax = plt.subplots(figsize=(8, 0.8 + 0.28 * data.shape[1]))
-for row, name in enumerate(data):
-    blank = data.index[data[name].isna()]
-    ax.fill_between(data.index[[0, -1]], row - 0.35, row + 0.35, color="#DCE9F2")
-    ax.plot(blank, np.full(len(blank), row), "|", color=PALETTE[1], ms=13, rasterized=True)
-figures.name_rows(ax, data.columns)
-chapter.figure("coverage", "A band for each variable, with a mark at every missing value.")
-
-# %% tags=["remove-input"]
-missing = y.loc[y.first_valid_index() : y.last_valid_index()].isna()
-gaps = missing[missing].index.to_series().groupby((~missing).cumsum()).agg(["first", "size"])
-patchy = coverage.index[coverage["Present (%)"] < 80]
-say(
-    "A missing value is an orange mark, drawn wide enough to see. Marks that line up across "
-    "variables are dates on which the whole station was silent. "
-    + (
-        f"The {name_of(target)} has {len(gaps):,} gap{'s' * (len(gaps) > 1)}. The longest is "
-        f"{gaps['size'].max():,} {step}{'s' * int(gaps['size'].max() > 1)} long, from "
-        f"{gaps.loc[gaps['size'].idxmax(), 'first']:%Y-%m-%d}. "
-        if len(gaps)
-        else f"The {name_of(target)} has no gaps between its first value and its last. "
-    )
-    + (
-        f"Present less than four fifths of the time: {listing(patchy)}. A model that needs "
-        "such a variable loses every row that lacks it."
-        if len(patchy)
-        else "Every variable is present at least four fifths of the time."
-    )
-)
+gaps = words.gaps(record, target)
+draw.coverage(data)
+chapter.figure("coverage", f"A band for each variable, marked where a value is missing. {gaps}")
+say(gaps)
 
 # %% [markdown]
 # ### What was changed on the way in?
 #
 # Loading a station checks it. A value is **masked**, which means set to missing and listed, when
-# it is physically impossible, when a minimum lies above its maximum, or when a sensor repeats one
-# reading for implausibly long. Nothing is removed merely for being rare. A heat wave is the very
-# thing that a forecast is wanted for, and a test without it would be too easy. Nothing is filled
-# in, either.
+# it cannot be true: a minimum above its maximum, say, or a sensor that repeats one reading for
+# weeks. A heat wave is kept, since it is the very thing that a forecast is wanted for. Nothing is
+# filled in. [Your station](../book/manual/your_station.md) has the details.
 
 # %%
+say(words.masked(record))
 masked = record.masked.groupby(["variable", "reason"])["date"].agg(["size", "min", "max"])
 if len(masked):
     chapter.table(masked.set_axis(["values", "first", "last"], axis=1), "masked")
-
-# %% tags=["remove-input"]
-say(
-    f"The checks masked {len(record.masked):,} of the values."
-    if len(masked)
-    else "The checks masked nothing in this record."
-)
 if record.notes:
     say("The notes on this record:\n\n" + "\n".join(f"- {as_text(n)}" for n in record.notes))
 
 # %% [markdown]
-# ## The annual cycle
+# ### Did the station change?
 #
-# The **climatology** is the mean for each time of year. A single calendar day has only one value
-# a year, so its mean would be jumpy; we pool the 21 days around it. Here it is fitted on the
-# whole record, because we are describing. When we come to predict, it will see training years
-# only.
+# A move, a new screen or a new instrument can shift every later value. Each of them looks
+# plausible, so no check on single values sees such a **break**. We look for lasting steps in the
+# monthly values, against the station's other instruments and its own past. That finds only large
+# ones. With `neighbours`, the weather that they share cancels, and smaller steps show.
 
 # %%
-known = y.dropna()
-normal = pd.Series(Climatology().fit(known.to_frame(), known).predict(y.to_frame()), y.index)
+nearby = chapter.read_neighbours()
+breaks = find_breaks(record, nearby)
+changes = words.breaks(breaks, record)
+say(changes)
+
+# %%
+if len(breaks):
+    draw.breaks(breaks, data)
+    chapter.figure("breaks", f"Monthly anomalies, and their mean between breaks. {changes}")
+    chapter.table(breaks.rename(columns={"score": "Standard errors"}), "breaks", digits=1)
+
+# %% [markdown]
+# No value is changed for a break. Only the station's history can confirm one, and setting `start`
+# to a later date is the simplest cure.
+#
+# ## What is normal here?
+#
+# A **normal** is a mean over 30 agreed years, at present 1991–2020. The World Meteorological
+# Organization asks that each month be complete in at least 24 of them. A record that falls short
+# gets an *average* of its own last 30 years or fewer, and is labelled so.
+
+# %%
+months = climate.by_month(record)
+base = climate.base_period(months[target], normal_years)
+normals = climate.monthly_normals(months.loc[base.dates], target)
+usual = words.normals(normals, target, base)
+say(usual)
+chapter.table(words.with_units(normals, record), "normals", digits=1)
+
+# %% [markdown]
+# Day by day, the normal is the **climatology**. A calendar day has only one value a year, so its
+# mean would be jumpy, and we pool the 21 days around it. An **anomaly** is a value less its
+# climatology: how much warmer or colder it was than usual. That is the weather, the part that a
+# calendar cannot predict.
+
+# %%
+known = y.loc[base.dates].dropna()
+climatology = Climatology(window=21).fit(known.to_frame(), known)
+normal = pd.Series(climatology.predict(y.to_frame()), y.index)
 anomaly = y - normal
 
-# %%
-day = y.index.day_of_year
-_, ax = plt.subplots()
-ax.plot(day, y, ".", ms=2, alpha=min(1, 2500 / len(known)), rasterized=True, label="Observed")
-ax.plot(normal.groupby(day).first(), color=colour("observed"), lw=2, label="Climatology")
-months = pd.date_range("2001-01-01", periods=12, freq="MS")
-ax.set_xticks(months.day_of_year, months.strftime("%b"))
-ax.set(ylabel=with_unit(target), xlim=(-3, 369))
-figures.legend_above(ax)
-chapter.figure("annual_cycle", "Every value against its time of year, with the climatology.")
+# %% [markdown]
+# The anomalies' 10th and 90th percentiles make an **envelope** round the normal, which needs five
+# years. In an ordinary year, one value in ten lies above it and one below. The record's last twelve
+# months are drawn on top, and the normal precipitation beneath if there is any.
 
-# %% tags=["remove-input"]
-by_month = normal.groupby(y.index.month_name()).mean()
-spread = anomaly.groupby(y.index.month_name()).std()
-seasonal_share = 1 - anomaly.var() / y.var()
-say(
-    f"Each dot is one {step}. The warmest month is {by_month.idxmax()} ({by_month.max():.1f} °C) "
-    f"and the coolest is {by_month.idxmin()} ({by_month.min():.1f} °C). The cloud of dots is "
-    f"widest in {spread.idxmax()}, with a standard deviation of {spread.max():.1f} °C, and "
-    f"narrowest in {spread.idxmin()}, with {spread.min():.1f} °C.\n\n"
-    f"**The annual cycle is {seasonal_share:.0%} of the variance.** A model that knew only the "
-    f"date would have an R² of about {seasonal_share:.2f} here. Keep that number in mind whenever "
-    "you read an R² for this station."
-)
+# %%
+envelope = climate.envelope(anomaly.loc[base.dates], percentiles=[10, 90], window=21)
+draw.annual_cycle(y, normal, envelope, normals, base, step)
+chapter.figure("annual_cycle", f"The normal and the last twelve months, through the year. {usual}")
+say(words.last_year(anomaly, envelope, step))
 
 # %% [markdown]
-# ## Anomalies and the trend
+# ## Is it changing?
 #
-# An **anomaly** is a value less its climatology: how much warmer or colder it was than usual for
-# the time of year. This is the weather, the part that a calendar cannot predict.
-#
-# To look for a slow change we average the anomalies by year, keeping years that are at least four
-# fifths complete. Averaging anomalies, not temperatures, protects against gaps: a year that lost
-# a winter month would otherwise look warm. Warm years tend to follow warm years, so the line's
-# uncertainty uses Newey–West standard errors, which allow for that.
+# A trend needs ten years. We take the mean of each year, and of each season, and fit a straight
+# line by least squares. Warm years tend to come in runs, and a run can pass for a trend. So the
+# interval allows for a correlation between one year and the next, and for how little a short
+# record can say about that correlation.
 
 # %%
-yearly = anomaly.groupby(y.index.year).agg(["mean", "count"])
-annual = yearly.loc[yearly["count"] >= 0.8 * STEPS_PER_YEAR[step], "mean"]
-
-trend = None
-if len(annual) >= 10:
-    decades = sm.add_constant(annual.index.to_numpy() / 10)
-    errors = {"cov_type": "HAC", "cov_kwds": {"maxlags": 2, "use_correction": True}}
-    trend = sm.OLS(annual.to_numpy(), decades).fit(use_t=True, **errors)
+yearly = climate.yearly_means(months[temperatures])
+slopes = trends(yearly)
+warming = words.yearly_trend(slopes, target, breaks)
 
 # %%
-_, (top, bottom) = plt.subplots(2, sharex=True, figsize=(8, 4.8))
-top.plot(anomaly, color=PALETTE[0], lw=0.3, rasterized=True)
-top.set(ylabel="Anomaly (°C)", title=f"Each {step}")
-middles = pd.to_datetime(annual.index.astype(str) + "-07-01")
-bottom.bar(middles, annual, width=300, color=np.where(annual > 0, PALETTE[1], PALETTE[0]))
-if trend:
-    bottom.plot(middles, trend.fittedvalues, color=colour("observed"))
-bottom.set(ylabel="Anomaly (°C)", title="Each year")
-chapter.figure("anomalies", "Anomalies against time, and their annual means as bars.")
+annual = yearly[target, "Year"] - normals.at["Year", target]
+if annual.count() > 1:
+    draw.yearly_anomalies(annual, base, trend(annual))
+    chapter.figure("anomalies", f"Each year's anomaly as a bar. {warming}")
 
-# %% tags=["remove-input"]
-finding = f"With {len(annual)} complete years, fewer than ten, no trend is fitted."
-if trend:
-    low, high = trend.conf_int()[1]
-    reading = "warming" if low > 0 else "cooling" if high < 0 else "no clear change"
-    finding = (
-        f"Over {len(annual)} complete years the line's slope is **{trend.params[1]:+z.2f} °C a "
-        f"decade** (95% interval {low:+z.2f} to {high:+z.2f}): {reading}."
-    )
-say(
-    f"Note the two scales. Single {step}s stray from normal with a standard deviation of "
-    f"{anomaly.std():.1f} °C, and most of that cancels within a year. The largest anomalies were "
-    f"{anomaly.max():+z.1f} °C ({anomaly.idxmax():%Y-%m-%d}) and {anomaly.min():+z.1f} °C "
-    f"({anomaly.idxmin():%Y-%m-%d}). {finding}"
-)
+# %%
+if slopes.empty:
+    chapter.empty(warming)
+else:
+    by_season = words.seasonal_trends(slopes)
+    say(f"**{warming}** {by_season}")
+    draw.trends(slopes)
+    chapter.figure("trends", f"Trends with their 95% intervals. {by_season}")
+    chapter.table(slopes.rename(columns={"slope": "°C a decade"}), "trends")
 
 # %% [markdown]
-# A trend at one station is not by itself a trend in the climate. A move, a new screen or a growing
-# town can each add one, and a sudden step in the bars deserves a look at the station's history.
-# Whatever its cause, a trend matters to a model: trained on early years and tested on late ones,
-# it will be biased unless something tells it the level of the present.
+# "No clear change" is not "no change": read how wide the interval is. And one season can have a
+# clear trend, and another none, though their intervals overlap too much for the two to differ.
 #
+# A trend at one station is not by itself a trend in the climate, since a break or a growing town
+# can add one. Whatever its cause, it matters to a model. Trained on early years and tested on late
+# ones, it will be biased unless something tells it the level of the present.
+#
+# ### Frost days and warm days
+#
+# A farmer feels a change of climate as a change in the number of days beyond a threshold. A
+# missing day might have been one of them, so a year is counted only if it lacks no more than 15
+# days, and no more than 3 of any month. In the tropics, raise `warm_above`.
+
+# %%
+extremes = data.reindex(columns=["tmin", "tmax"])
+frost = climate.days_a_year(extremes["tmin"], below=frost_below)
+warm = climate.days_a_year(extremes["tmax"], above=warm_above)
+kinds = {
+    f"Frost days (below {frost_below:g} °C)": frost,
+    f"Warm days (above {warm_above:g} °C)": warm,
+}
+counts = pd.DataFrame(kinds).dropna(axis="columns", how="all")
+
+# %% [markdown]
+# A count that is the same nearly every year, such as none, has no trend worth fitting.
+
+# %%
+count_slopes = trends(counts.loc[:, counts.nunique() >= 5])
+days = words.day_counts(counts, count_slopes)
+
+# %%
+if counts.empty:
+    chapter.empty("Counting days needs a complete calendar year of daily minima or maxima.")
+else:
+    say(days)
+if len(counts) > 1:
+    draw.day_counts(counts, count_slopes)
+    chapter.figure("day_counts", f"The counts, year by year. {days}")
+    chapter.table(counts.describe().loc[["min", "mean", "max"]].T, "day_counts", digits=1)
+
+# %% [markdown]
 # ## How long does the weather remember?
 #
 # The **autocorrelation** at lag $k$ is the correlation between a value and the one $k$ steps
-# before it. We compute it for the temperatures and again for the anomalies. The **partial**
-# autocorrelation asks what lag $k$ adds once all the shorter lags are known.
+# before it. We compute it for the temperatures and again for the anomalies; the gap between the
+# two is the annual cycle. The **partial** autocorrelation asks what lag $k$ adds once all the
+# shorter lags are known, and the grey band is what pure noise would give.
+#
+# From here on we need two years: within one, the weather cannot be told from the seasons.
 
 # %%
+two_years = coverage.at[target, "years"] >= 1.96
 longest = {"day": 30, "week": 12, "month": 6}[step]
 raw, memory = autocorrelation(y, longest), autocorrelation(anomaly, longest)
+lasting = words.memory(memory, 1 - anomaly.var() / y.var(), step)
 
-_, axes = plt.subplots(1, 3, sharey=True, figsize=(8, 3))
-figures.correlogram(raw, "acf", step, ax=axes[0]).set_title("Temperature")
-figures.correlogram(memory, "acf", step, ax=axes[1]).set_title("Anomaly")
-figures.correlogram(memory, "pacf", step, ax=axes[2]).set_title("Anomaly, partial")
-chapter.figure("autocorrelation", "Autocorrelation by lag of temperatures and of anomalies.")
-
-# %% tags=["remove-input"]
-faded = memory.index[memory["acf"] < 1 / np.e]
-say(
-    "The grey band is what pure noise would give. "
-    f"At lag 1 the temperatures correlate at {raw.acf[1]:.2f} and the anomalies at "
-    f"{memory.acf[1]:.2f}; at lag {longest}, at {raw.acf[longest]:z.2f} and "
-    f"{memory.acf[longest]:z.2f}. The gap between the first two panels is the annual cycle. "
-    + (
-        f"An anomaly has typically faded to about a third of its size (1/e) by lag {faded[0]}. "
-        if len(faded)
-        else f"Even at lag {longest}, an anomaly keeps more than a third of its size. "
-    )
-    + f"After lag 1, the largest partial autocorrelation is {memory.pacf[1:].abs().max():.2f} in "
-    "size. The smaller that is, the less older values add to the latest one."
-)
+# %%
+if two_years:
+    draw.correlograms(raw, memory, step)
+    chapter.figure("autocorrelation", f"Autocorrelation by lag. {lasting}")
+    say(lasting)
+else:
+    chapter.empty("Telling the weather from the seasons needs two years.")
 
 # %% [markdown]
 # ## The baselines to beat
 #
-# The cycle and the memory each suggest a forecast. **Climatology** says that it will be as usual
-# for the date. **Persistence** says that it will be as it last was. **Damped persistence** takes
-# climatology and adds the part of the last anomaly that usually survives. They are explained
-# under [baselines and skill](../book/concepts/baselines.md).
+# The cycle and the memory each suggest a forecast. **Climatology** and the **calendar** say that
+# it will be as usual for the date. **Persistence** says that it will be as it last was. **Damped
+# persistence** takes climatology and adds the part of the last anomaly that usually survives. They
+# are explained under [baselines and skill](../book/concepts/baselines.md).
 #
-# We fit them on the first three quarters of the record and test them on the rest. Each row of
-# predictors belongs to the date being predicted, and holds the value from `horizon` steps before.
+# We fit them on the first three quarters of the record and test them on the rest, at each horizon
+# that leaves ten dates to test.
 
 # %%
 period = study_period(y, test_start=test_start)
-baselines = {
-    "persistence": Persistence(),
-    "climatology": Climatology(),
-    "damped_persistence": DampedPersistence(),
-}
-horizons = {"day": [1, 2, 3, 5, 7, 10, 14], "week": [1, 2, 3, 4], "month": [1, 2, 3]}[step]
 split = Holdout(period.test_start)
-predictions = pd.concat(
-    backtest(baselines, lags(y, horizon), y, split=split, horizon=horizon, n_jobs=1)
-    for horizon in horizons
-)
-chapter.keep(baselines=predictions)
+wanted = {"day": [1, 2, 3, 5, 7, 10, 14], "week": [1, 2, 3, 4], "month": [1, 2, 3]}[step]
+horizons = [h for h in wanted if y.diff(h).loc[period.test_start :].count() >= FEWEST_DATES]
+can_test = two_years and 1 in horizons
+too_short = f"Scoring a forecast needs two years of record, and {FEWEST_DATES} dates to test."
 
 # %% [markdown]
-# The result is one long table, with a row for each model, horizon and test date. Every score and
-# test in this book is computed from such a table. Here are the scores one step ahead, with the
-# skill of each baseline against persistence.
+# `evaluate` is the test that every model in this book goes through. It always adds the baselines,
+# so with no model it scores them alone. Its `predictions` are one long table, with a row for each
+# model, horizon and test date.
 
 # %%
-next_step = predictions.query("horizon == 1")
-scores = score(next_step).join(100 * skill(next_step, "persistence").rename("Skill (%)"))
-chapter.table(scores, "baselines")
+if can_test:
+    test = {"target": target, "features": [target], "split": split, "n_jobs": 1}
+    result = evaluate({}, record, horizons=horizons, **test)
+    chapter.keep(baselines=result)
+    next_step = result.predictions.query("horizon == 1")
+    scores = result.scores(horizon=1)
+    chapter.table(scores[["n", "mae", "rmse", "r2", "bias"]], "baselines")
+else:
+    chapter.empty(too_short)
 
 # %% [markdown]
-# Bias is the mean of predicted less observed, so a negative bias in climatology means that the test
-# years were warmer than the training years. Now let the forecast look further ahead.
+# Those are the scores one step ahead. Bias is the mean of predicted less observed, so a negative
+# bias in climatology means that the test years were warmer than the training years. Now let the
+# forecast look further ahead.
 
 # %%
-mae = score(predictions)["mae"].unstack("model")
-_, ax = plt.subplots()
-for model, marker in zip(baselines, "osD", strict=True):
-    ax.plot(mae[model], marker=marker, color=colour(model), label=label(model))
-ax.set(xlabel=f"Horizon ({step}s)", ylabel="MAE (°C)", xticks=horizons, ylim=(0, None))
-figures.legend_above(ax)
-chapter.figure("baselines", "The MAE of three baselines against the forecast's horizon.")
-
-# %% tags=["remove-input"]
-overtaken = mae.index[mae["climatology"] < mae["persistence"]]
-toughest = scores["mae"].idxmin()
-rival = scores["mae"].drop(toughest).idxmin()
-say(
-    "Climatology's line is nearly flat, since it never looks at recent weather. "
-    + (
-        f"It first beats persistence {overtaken[0]} {step}{'s' * int(overtaken[0] > 1)} ahead. "
-        if len(overtaken)
-        else f"Persistence is still ahead of it at {horizons[-1]} {step}s. "
-    )
-    + f"**One {step} ahead, the score to beat at this station is an MAE of "
-    f"{scores.mae[toughest]:.2f} °C**, from {name_of(toughest)}. "
-    + (
-        verdict(compare(next_step, rival), toughest, rival)
-        if scores.n[toughest] >= FEWEST_DATES
-        else "There are too few test dates to say whether its lead is real."
-    )
-)
+if can_test:
+    to_beat = words.to_beat(result.summary["mae"], step)
+    result.plot("errors")
+    chapter.figure("baselines", f"The MAE of each baseline against the horizon. {to_beat}")
+    say(f"{to_beat} {as_text(result.compare(*scores.index[:2], horizon=1))}")
 
 # %% [markdown]
 # A small lead can be luck, and errors come in spells, which makes luck last longer than a simple
@@ -339,56 +326,114 @@ say(
 #
 # ## Exercises
 
-# %% [markdown] tags=["exercise"] mistake="Taking the month with the largest signed mean error, in which warm and cold misses cancel, instead of the mean absolute error."
+# %% [markdown] tags=["exercise"]
 # ### 1. When is persistence at its worst?
 #
 # From `next_step`, work out the MAE of persistence in each calendar month. Put the largest of them
 # in `worst_month_mae`. Is it the month in which the anomalies vary most?
 
 # %% tags=["solution", "hide-cell"] answer="worst_month_mae"
-rows = next_step.query("model == 'persistence'")
-monthly = (rows["predicted"] - rows["observed"]).abs().groupby(rows["date"].dt.month_name()).mean()
-worst_month_mae = monthly.max()
-say(
-    f"Persistence is worst in {monthly.idxmax()}, with an MAE of {worst_month_mae:.2f} °C, and "
-    f"best in {monthly.idxmin()}, with {monthly.min():.2f} °C. Anomalies vary most in "
-    f"{spread.idxmax()}. A test over part of a year would not be a fair sample."
-)
+if can_test:
+    rows = next_step.query("model == 'persistence'")
+    errors, month = rows["predicted"] - rows["observed"], rows["date"].dt.month_name()
+    monthly = errors.abs().groupby(month).mean()
+    worst_month_mae = monthly.max()
+    say(
+        f"Persistence is worst in {monthly.idxmax()}, with an MAE of {worst_month_mae:.2f} °C, and "
+        f"best in {monthly.idxmin()}, with {monthly.min():.2f} °C. Anomalies vary most in "
+        f"{anomaly.groupby(y.index.month_name()).std().idxmax()}."
+    )
+else:
+    chapter.empty(too_short)
 
-# %% [markdown] tags=["exercise"] mistake="Using the autocorrelation of the temperatures, which is mostly the annual cycle, instead of that of the anomalies."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_signed_errors():
+    """The errors kept their signs, so warm and cold misses cancelled. Take their sizes first."""
+    return errors.groupby(month).mean().max()
+
+
+def wrong_every_model():
+    """That mixes the rows of all the baselines. Keep only those of persistence."""
+    misses = (next_step["predicted"] - next_step["observed"]).abs()
+    return misses.groupby(next_step["date"].dt.month).mean().max()
+
+
+def right_from_the_record():
+    misses = y.diff().abs().loc[period.test_start :]
+    return misses.groupby(misses.index.month).mean().max()
+
+
+# %% [markdown] tags=["exercise"]
 # ### 2. Predict a score without running the model
 #
 # If anomalies have a standard deviation $\sigma$ and a lag-1 autocorrelation $r$, damped
-# persistence should have an RMSE of $\sigma\sqrt{1 - r^2}$. Work that out from `anomaly` and
-# `memory`, put it in `expected_rmse`, and compare it with the table.
+# persistence should have an RMSE of $\sigma\sqrt{1 - r^2}$. Work that out from `anomaly.std()` and
+# `memory`, put it in `rmse_by_formula`, and compare it with the table.
 
-# %% tags=["solution", "hide-cell"] answer="expected_rmse"
-expected_rmse = anomaly.std() * np.sqrt(1 - memory.loc[1, "acf"] ** 2)
-say(
-    f"The formula gives {expected_rmse:.2f} °C and the backtest gave "
-    f"{scores.rmse['damped_persistence']:.2f} °C. The formula describes the whole record, while "
-    "the backtest had to predict years that it had not seen."
-)
+# %% tags=["solution", "hide-cell"] answer="rmse_by_formula"
+if can_test:
+    rmse_by_formula = anomaly.std() * np.sqrt(1 - memory.at[1, "acf"] ** 2)
+    say(
+        f"The formula gives {rmse_by_formula:.2f} °C and the test gave "
+        f"{scores.at['damped_persistence', 'rmse']:.2f} °C. The formula describes the whole "
+        "record, while the test was on years that the baseline had not seen."
+    )
+else:
+    chapter.empty(too_short)
 
-# %% [markdown] tags=["exercise"] mistake="Fitting the trend on the whole record, which lets the test years set the line."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_raw_autocorrelation():
+    """That autocorrelation is the temperatures', which is mostly the annual cycle. Use `memory`."""
+    return anomaly.std() * np.sqrt(1 - raw.at[1, "acf"] ** 2)
+
+
+def right_from_the_variance():
+    return (anomaly.var() * (1 - memory["acf"].iloc[0] ** 2)) ** 0.5
+
+
+# %% [markdown] tags=["exercise"]
 # ### 3. Does a trend help climatology?
 #
-# Backtest `Climatology(trend=True)` on `lags(y, 1)`, with the same `split` and `horizon=1`. Put
+# Evaluate the model `Climatology(trend=True)` one step ahead, with the same `**test` as above. Put
 # its bias in `bias_with_trend`. Is it nearer to zero than that of plain climatology?
 
 # %% tags=["solution", "hide-cell"] answer="bias_with_trend"
-trial = backtest({"trend": Climatology(trend=True)}, lags(y, 1), y, split=split, horizon=1)
-bias_with_trend = score(trial).loc["trend", "bias"]
-say(
-    f"The bias is {bias_with_trend:+z.3f} °C with a trend and {scores.bias['climatology']:+z.3f} "
-    "°C without. A line fitted to a few years is mostly noise, so extending it can also do harm."
-)
+if can_test:
+    trial = evaluate({"trend": Climatology(trend=True)}, record, horizons=1, **test)
+    bias_with_trend = trial.scores().at["trend", "bias"]
+    say(
+        f"The bias is {bias_with_trend:+z.3f} °C with a trend and "
+        f"{scores.at['climatology', 'bias']:+z.3f} °C without. A line fitted to a few years is "
+        "mostly noise, so extending it can also do harm."
+    )
+else:
+    chapter.empty(too_short)
+
+
+# %% tags=["marking", "remove-cell"]
+def bias_when_fitted_on(values):
+    tested = y[trial.test_days]
+    model = Climatology(trend=True).fit(values.to_frame(), values)
+    return (model.predict(tested.to_frame()) - tested).mean()
+
+
+def wrong_whole_record():
+    """The line was fitted on the whole record, which lets the test years set it."""
+    return bias_when_fitted_on(y.dropna())
+
+
+def right_by_hand():
+    return bias_when_fitted_on(y[trial.training])
+
 
 # %% [markdown]
 # ## Take-aways
 #
-# - Put a record on a complete calendar first, and look at where its gaps fall. Mask what is
+# - Put a record on a complete calendar first, and look for its gaps and breaks. Mask what is
 #   impossible, keep what is merely extreme, and never fill in a target.
+# - Give a normal with its years, and a trend with its interval.
 # - The annual cycle can be predicted for free. Its share of the variance is the R² of knowing
 #   nothing about the weather.
 # - The rest can be predicted only as far as anomalies last. Damped persistence uses both facts,
@@ -397,24 +442,33 @@ say(
 # ## Methods for this run
 
 # %% tags=["remove-input"]
-chapter.methods(
-    f"The {name_of(target)} had {len(known):,} values, one a {step}, from {period.start:%Y-%m-%d} "
-    f"to {period.end:%Y-%m-%d}. Anomalies were taken from a day-of-year climatology with a 21-day "
-    "window. "
-    + "A linear trend was fitted to the annual mean anomalies of years at least 80% complete, "
-    "with Newey–West standard errors (two lags). "
-    * bool(trend)
-    + "Persistence, climatology and damped persistence were fitted on the values before "
-    f"{period.test_start:%Y-%m-%d} and tested on the rest, 1 to {horizons[-1]} {step}s ahead."
-)
+chapter.findings(climate=[usual, warming, days], faults=[gaps, words.masked(record), changes])
+
+done = [f"Anomalies were taken from the {base}, pooled over {climatology.window} days."]
+if len(slopes):
+    done.append(
+        "Trends were fitted by least squares to annual and seasonal means. Their intervals average "
+        "Student's t over lag-1 correlations of the noise, weighted by restricted likelihood."
+    )
+if len(counts):
+    done.append("Days were counted in years that lack at most 15, and at most 3 of any month.")
+if can_test:
+    done.append(
+        f"The baselines were fitted on the {name_of(target)} before {period.test_start:%Y-%m-%d} "
+        f"and tested on the rest, up to {horizons[-1]} {step}s ahead."
+    )
+chapter.methods(" ".join(done))
 
 # %% [markdown]
 # ## References
 #
 # - World Meteorological Organization (2017). *WMO Guidelines on the Calculation of Climate
 #   Normals*, WMO-No. 1203.
-# - Newey and West (1987). A simple, positive semi-definite, heteroskedasticity and autocorrelation
-#   consistent covariance matrix. *Econometrica* 55, 703–708.
+# - Zhang and colleagues (2011). Indices for monitoring changes in extremes based on daily
+#   temperature and precipitation data. *WIREs Climate Change* 2, 851–870. Our warm days are its
+#   "summer days".
+# - Harville (1974). Bayesian inference for variance components using only error contrasts.
+#   *Biometrika* 61, 383–385.
 # - Hewamalage, Ackermann and Bergmeir (2023). Forecast evaluation for data scientists: common
 #   pitfalls and best practices.
 #   [doi:10.1007/s10618-022-00894-5](https://doi.org/10.1007/s10618-022-00894-5)

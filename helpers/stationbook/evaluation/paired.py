@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from stationbook.errors import InputError
+from stationbook.evaluation.summary import holm
 from stationbook.evaluation.significance import block_bootstrap
 
 
@@ -45,5 +45,5 @@ def wilcoxon_holm(errors: pd.DataFrame, reference: str) -> pd.DataFrame:
     gaps = errors.drop(columns=reference).sub(errors[reference], axis=0).round(9)
     raw = [stats.wilcoxon(gap[gap != 0]).pvalue if np.any(gap) else 1.0 for gap in gaps.T.values]
     table = bootstrap_mean(gaps).rename(columns={"mean": "difference"})
-    holm = multipletests(raw, method="holm")[1]
-    return table.assign(median=gaps.median(), won=(gaps < 0).sum(), p_value=holm)
+    corrected = holm(pd.Series(raw, dtype=float)).to_numpy()
+    return table.assign(median=gaps.median(), won=(gaps < 0).sum(), p_value=corrected)

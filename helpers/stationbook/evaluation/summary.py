@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from stationbook.errors import InputError
 from stationbook.evaluation.scores import score
@@ -41,6 +40,6 @@ def absolute_errors(predictions: pd.DataFrame, power: int = 1) -> pd.DataFrame:
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Holm's correction for making several tests at once. A missing value is no test."""
-    made = p_values.dropna()
-    corrected = multipletests(made, method="holm")[1] if len(made) > 1 else made
-    return pd.Series(corrected, made.index).reindex(p_values.index)
+    # statsmodels' version collects all garbage at every call, which takes longer than the tests.
+    made = p_values.dropna().sort_values()
+    return (made * np.arange(len(made), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)

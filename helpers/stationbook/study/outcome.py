@@ -62,7 +62,7 @@ class Evaluation:
         ``baseline`` is the strongest one at that horizon. ``skill`` is the share of its MAE that
         is removed, with a 95% interval. Within a horizon, p-values are Holm-corrected.
         """
-        simple = set(self.predictions["model"]).difference(self.models)
+        simple = set(self.predictions["model"].unique()).difference(self.models)
         table = summarise(self.predictions, simple)
         return table.assign(hindsight=True) if self.hindsight else table
 

@@ -1,6 +1,7 @@
 """An evaluation's figures."""
 
 from collections.abc import Callable
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import matplotlib as mpl
@@ -64,9 +65,10 @@ def _errors(result: "Evaluation", figure: Figure) -> None:
         ax.set(title=ahead(result, horizon), xlabel=name)
         return
     ax = figure.subplots()
+    markers = cycle("sD^vP")  # The baselines' greys are too alike to tell them apart.
     for model, mae in result.summary["mae"].unstack(sort=False).items():
-        line = "o-" if model in result.models else ".--"
-        ax.plot(mae.dropna(), line, color=colours[model], label=label(model))
+        line = "o-" if model in result.models else f"{next(markers)}--"
+        ax.plot(mae.dropna(), line, color=colours[model], markersize=5, label=label(model))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel=f"Horizon ({result.station.step}s)", ylabel=name)
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
