@@ -350,7 +350,8 @@ else:
 # %% tags=["marking", "remove-cell"]
 def wrong_signed_errors():
     """The errors kept their signs, so warm and cold misses cancelled. Take their sizes first."""
-    return errors.groupby(month).mean().max()
+    # From one month to the next, the season gives all of a month's errors one sign.
+    return None if step == "month" else errors.groupby(month).mean().max()
 
 
 def wrong_every_model():

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import stats
 
 from stationbook.errors import InputError
-from stationbook.evaluation.summary import holm
 from stationbook.evaluation.significance import block_bootstrap
+from stationbook.evaluation.summary import holm
 
 
 def bootstrap_mean(scores: pd.DataFrame, resamples: int = 10_000, seed: int = 42) -> pd.DataFrame:
