@@ -44,7 +44,7 @@ def test_loading_imports_nothing_heavy():
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        ("bussan", {}, "not a file, a bundled station .busan"),
+        ("bussan", {}, "not a file, .* a bundled station .busan"),
         ("busan+", {}, "'' is not a file"),
         ("busan", {"start": "03/04/2020"}, "should be a year or a date"),
         ("busan", {"end": "2020-02-30"}, "should be a year or a date"),

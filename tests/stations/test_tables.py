@@ -115,14 +115,14 @@ def test_an_unstated_unit_is_inferred_from_whole_years(read, seoul, unit, factor
     truth = seoul[["tmin", "tmax"]]
     station = read((truth * factor + offset).round(3).to_csv(header=["low", "high"]))
     same(station, truth)
-    assert f"states no unit, and was read in {unit}" in " ".join(station.notes)
+    assert f"state no unit, and were read in {unit}" in " ".join(station.notes)
 
 
 def test_doubt_stops_for_a_temperature_or_a_date_and_leaves_another_column_out(read):
     text = "Day,Temp,Wind speed\n01/03/2020,31.5,4\n02/03/2020,35,7.2\n"
     with pytest.raises(InputError, match=r'--column "Day=date\[dmy\]"'):
         read(text)
-    with pytest.raises(InputError, match=r'°C or °F.*--column "Temp=tmean\[°C\]"'):
+    with pytest.raises(InputError, match=r'°C or °F.*--column "Temp=tmean\[UNIT\]"'):
         read(text, column="Day=date[dmy]")
     options = ["day=date[mdy]", "Temp=tmax[F]"]
     station = read(text, column=options)
@@ -130,22 +130,21 @@ def test_doubt_stops_for_a_temperature_or_a_date_and_leaves_another_column_out(r
         {pd.Timestamp("2020-01-03"): -5 / 18, pd.Timestamp("2020-02-03"): 5 / 3}, abs=1e-6
     )
     assert list(station.data) == ["tmax"]
-    assert '--column "Wind speed=wind[m/s]"' in " ".join(station.notes)
+    assert '--column "Wind speed=wind[UNIT]"' in " ".join(station.notes)
     assert read(text, column=[*options, "Wind speed=wind[km/h]"]).data["wind"].iloc[-1] == 2
 
 
 def test_a_strange_code_or_mixed_units_do_not_mislead_the_inference(read, seoul):
     coded = seoul[["tmax"]].mask(seoul["tmax"] > 31, 99.9)
     same(read(coded.to_csv(header=["high"])), coded.mask(coded > 60))
-    with pytest.raises(InputError, match="°C or °F"):
-        read(coded.replace(99.9, 88.8).to_csv(header=["high"]))
+    same(read(coded.replace(99.9, 88.8).to_csv(header=["high"])), coded.mask(coded > 60))
     mixed = seoul[["tmin"]].assign(tmax=seoul["tmax"] * 1.8 + 32)
-    with pytest.raises(InputError, match="states no unit"):
+    with pytest.raises(InputError, match="no unit is stated"):
         read(mixed.to_csv(header=["low", "high"]))
 
 
 def test_fahrenheit_under_a_celsius_name_is_refused_not_masked(read, seoul):
-    with pytest.raises(InputError, match=r"impossible in °C.*tmax\[°F\]"):
+    with pytest.raises(InputError, match=r"impossible in °C.*\nTry: .*tmax\[°F\]"):
         read((seoul[["tmax"]] * 1.8 + 32).to_csv())
 
 
@@ -165,7 +164,7 @@ def test_a_year_by_month_table(read, seoul):
     grid = months.pivot_table("tmax", months.index.year, months.index.strftime("%b"), sort=False)
     text = grid.assign(Annual=grid.mean(axis=1)).to_csv(index_label="Year")
     same(read("Seoul: mean maximum temperature (°C)\n" + text), months)
-    with pytest.raises(InputError, match=r'--column "value=tmean\[°C\]"'):
+    with pytest.raises(InputError, match="could be one: 'value'"):
         read(text)
     same(read(text, column="value=tmax[°C]"), months)
 
@@ -239,8 +238,8 @@ def test_the_size_limit_counts_unpacked_bytes(read, seoul, monkeypatch):
         (gzip.compress(b"date,tmean\n" * 99)[:-12], "cut short"),
         (b"PK\x03\x04 and no more", "damaged"),
         ("date,tmean\n", "No table"),
-        ("2020-03-01,1\n2020-03-02,2\n", "No table"),
-        ("date,x\n2020-03-01,1\n", '--column "x=tmean'),
+        ("2020-03-01,1\n2020-03-02,2\n", "--header"),
+        ("date,x\n2020-03-01,1\n", "No weather variable"),
         ("date,tmean\n2020-03-01,\n", "no values"),
         ("year,tmean\n2019,1\n2020,2\n", "No dates"),
         ("date,tmean\n2020-03-01,25\n2020-03-02,(25.2)\n", "negative or estimated"),

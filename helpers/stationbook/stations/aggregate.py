@@ -1,4 +1,4 @@
-"""Hours to days, and days to weeks and months, under stated completeness rules."""
+"""Days to weeks and months, under stated completeness rules."""
 
 from typing import Any
 
@@ -8,7 +8,6 @@ import pandas as pd
 from stationbook.stations.variables import How, Step, variable
 
 RULES: dict[Step, str] = {
-    "day": "A day needs 80% of its readings and at least three; a total needs them all.",
     "week": "A week runs from Monday and needs five of its days; a total needs all seven.",
     "month": "A month is blank if 11 or more days are missing, or 5 or more in a row "
     "(WMO-No. 1203); a total needs every day.",
@@ -66,23 +65,6 @@ def aggregate_days(daily: pd.DataFrame, step: Step, extremes: bool = False) -> p
         period = table.index[table.index.searchsorted(direction.index, side="right") - 1]
         table["gust_direction"] = direction.groupby(period).first()
     return table
-
-
-def aggregate_hours(readings: pd.Series, how: How, fewest: int = 3) -> pd.Series:
-    """Summarise readings taken several times a day, leaving incomplete days blank.
-
-    A day needs 80% of the readings that are usual in its month and at least `fewest`, and a sum
-    needs them all.
-    """
-    readings = readings.dropna()
-    days = readings.index.normalize()
-    count = readings.groupby(days).size()
-    # The schedule can change over a long record, so each month has its own.
-    gaps = readings.index.to_series().diff().dt.total_seconds().groupby(days).median()
-    expected = (86_400 / gaps.groupby(gaps.index.to_period("M")).transform("median")).round()
-    if how == "sum":
-        return readings.groupby(days).sum().where(count >= expected)
-    return summarise(readings, days, how).where((count >= 0.8 * expected) & (count >= fewest))
 
 
 def summarise(values: pd.Series, groups: Any, how: How) -> pd.Series:

@@ -2,21 +2,25 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from os.path import commonprefix
 from pathlib import Path
 
 import pandas as pd
 
-from stationbook.errors import InputError, all_of, listed
-from stationbook.stations import quality, sources
+from stationbook.errors import InputError, listed
+from stationbook.stations import joining, quality, sources
 from stationbook.stations.bundled import catalogue, read_bundled
-from stationbook.stations.files.columns import parse_keep, parse_option
-from stationbook.stations.files.layouts import check_size
-from stationbook.stations.files.reader import Hints, read, read_frame
+from stationbook.stations.files.doubts import reading, settle
+from stationbook.stations.files.hints import Hints, parse_column, parse_keep
+from stationbook.stations.files.parts import open_file, read_together
+from stationbook.stations.files.reader import read_frame
+from stationbook.stations.files.table import NoTable
+from stationbook.stations.saved import read_saved
 from stationbook.stations.services.downloads import SERVICES, download, parse_address
 from stationbook.stations.station import Station
-from stationbook.stations.variables import ADJECTIVES, AIR, STEPS_PER_YEAR, VARIABLES
+from stationbook.stations.variables import AIR, VARIABLES
 
 Day = datetime.date | None
 
@@ -40,7 +44,9 @@ def load(
     ----------
     source : str, pathlib.Path or pandas.DataFrame
         A bundled name, a file, or ``open-meteo:LAT,LON``, ``power:LAT,LON``, ``ghcn:ID`` or
-        ``usgs:ID``. Join several with ``+``: each variable comes whole from the first that has it.
+        ``usgs:ID``. A folder, or a pattern such as ``"20*.csv"``, holds one station's files.
+        Join sources with ``+``: files with the same columns and no date in common join end to
+        end, and otherwise each variable comes whole from the first that has it.
         A frame, with its dates in the index or in a column, is read and checked as a file is.
     start, end : int or str, optional
         The first and last year, month (``2020-06``) or day (``2020-06-30``) to keep.
@@ -69,7 +75,8 @@ def load(
     Raises
     ------
     InputError
-        If the source cannot be read without guessing; the message names the option that helps.
+        If the source cannot be read without guessing; the message names every doubt, and ends
+        in a line ``Try: OPTIONS`` if the values support one answer.
 
     Examples
     --------
@@ -85,28 +92,35 @@ def load(
             f"Cannot drop {listed(unknown)}: the variables are {', '.join(VARIABLES)}."
         )
     hints = Hints(
-        dict(map(parse_option, _list(column))),
-        "" if select is None else str(select),
-        dict(map(parse_keep, _list(keep))),
-        header or "",
-        encoding or "",
+        columns=dict(map(parse_column, _list(column))),
+        select="" if select is None else str(select),
+        keep=dict(map(parse_keep, _list(keep))),
+        header=header or "",
+        encoding=encoding or "",
+        drop=tuple(dropped),
+        first=first,
+        last=last,
     )
-    if len(set(hints.keep.values())) < len(hints.keep):
-        raise InputError("--keep gives two columns the same name.")
+    file = None if isinstance(source, pd.DataFrame) else sources.file_at(str(source))
+    station = read_saved(file) if file and hints == Hints() else None
+    station = station or settle(lambda hints: _load(source, hints), hints)
+    return replace(station, name=name or station.name)
+
+
+def _load(source: str | Path | pd.DataFrame, hints: Hints) -> Station:
     if isinstance(source, pd.DataFrame):
-        parts = [_read_frame(source, hints)]
+        called = "the DataFrame"
+        with reading(called):
+            parts = [replace(read_frame(source, "station", hints), source="a DataFrame")]
     else:
-        parts = [_read(part, first, last, hints) for part in sources.parts(str(source))]
-    for option, named in [("--column", [*hints.columns]), ("--keep", [*hints.keep])]:
-        if unused := [each for each in named if each not in hints.used]:
-            headers = f" The headers are {listed(hints.headers, 40)}." if hints.headers else ""
-            raise InputError(
-                f"{option} names {listed(unused)}, which is not in the source.{headers}"
-            )
-    if hints.select and hints.select not in hints.used:
-        raise InputError(f"--select names {hints.select!r}, which is not in the source.")
-    station = _join([_checked(part, first, last) for part in _on_one_step(parts)])
-    return _finish(replace(station, name=name or station.name), dropped)
+        parts = _read(sources.parts(str(source)), hints)
+        called = " + ".join(part.source for part in parts)
+    hints.check_used()
+    if hints.unnamed_air and not any(name in part.data for part in parts for name in AIR):
+        with reading(called):
+            raise hints.unnamed_air[0]
+    checked = [_checked(part, hints.first, hints.last) for part in joining.on_one_step(parts)]
+    return _finish(joining.side_by_side(checked), hints.drop)
 
 
 def _list(value: str | Iterable[str] | None) -> list[str]:
@@ -125,54 +139,61 @@ def _day(value: int | str | None, side: str) -> Day:
     raise InputError(f"The {side} should be a year or a date such as 2020-06-30, not {text!r}.")
 
 
-def _read(source: str, first: Day, last: Day, hints: Hints) -> Station:
-    if file := sources.file_at(source):
-        try:
-            check_size(file.stat().st_size)
-            name = Path(file.name.removesuffix(".gz")).stem
-            return replace(read(file.read_bytes(), name, hints), source=file.name)
-        except (InputError, OSError) as error:
-            raise InputError(f"Cannot read {file.name}. {error}") from error
+def _read(texts: list[str], hints: Hints) -> list[Station]:
+    """Read each part of a source, and join the files that continue one another."""
+    files = {text: file for text in texts if (file := sources.file_at(text))}
+    records = joining.end_to_end(_read_files(list(files.values()), hints))
+    parts = []
+    for text in texts:
+        if text not in files:
+            parts += _read_other(text, hints)
+        elif records:
+            parts.append(records.pop(0))
+    return parts
+
+
+def _read_files(files: list[Path], hints: Hints, others_too: bool = False) -> list[Station]:
+    """Read files; with `others_too`, those that hold no table are passed over."""
+    saved, readers, passed = [], {}, []
+    for file in dict.fromkeys(files):
+        label = file.name if [each.name for each in files].count(file.name) == 1 else str(file)
+        if not hints.columns and (station := read_saved(file)):
+            hints.used |= {("keep", name) for name in station.kept}
+            notes = tuple(note for note in station.notes if not note.startswith("Masked ("))
+            saved.append(replace(station, notes=notes))
+            continue
+        with reading(label):
+            try:
+                readers[label] = open_file(file, hints)
+            except NoTable:
+                if not others_too:
+                    raise
+                passed.append(label)
+    stations = saved + read_together(readers)
+    if passed and stations:
+        note = f"Passed over, as holding no table: {listed(passed)}."
+        stations[0] = replace(stations[0], notes=(*stations[0].notes, note))
+    return stations
+
+
+def _read_other(source: str, hints: Hints) -> list[Station]:
+    if files := sources.files_at(source):
+        if not (stations := _read_files(files, hints, others_too=True)):
+            raise InputError(f"None of the files of {source!r} holds a table.")
+        selected = ("select", "") in hints.used
+        name = commonprefix([file.stem for file in files]).rstrip("0123456789_-. ")
+        name = name or files[0].resolve().parent.name
+        stations = joining.end_to_end(stations, one_station=True)
+        return [each if selected else replace(each, name=name) for each in stations]
     if source.lower() in catalogue().index:
-        return read_bundled(source.lower())
+        return [read_bundled(source.lower())]
     if address := parse_address(source):
-        return download(address, first, last)
+        return [download(address, hints.first, hints.last)]
     raise InputError(
-        f"{source!r} is not a file, a bundled station ({', '.join(catalogue().index)}) or an "
-        f"address ({', '.join(f'{key}:{each.form}' for key, each in SERVICES.items())})."
+        f"{source!r} is not a file, a folder or pattern with files, a bundled station "
+        f"({', '.join(catalogue().index)}) or an address "
+        f"({', '.join(f'{key}:{each.form}' for key, each in SERVICES.items())})."
     )
-
-
-def _read_frame(frame: pd.DataFrame, hints: Hints) -> Station:
-    try:
-        return replace(read_frame(frame, "station", hints), source="a DataFrame")
-    except InputError as error:
-        raise InputError(f"Cannot read the DataFrame. {error}") from error
-
-
-def _on_one_step(parts: list[Station]) -> list[Station]:
-    """Lay the kept columns of weekly and monthly sources on the dates of a finer one."""
-    finest = max(parts, key=lambda part: STEPS_PER_YEAR[part.step])
-    return [
-        _once_ended(part, finest) if part.kept and part.step != finest.step else part
-        for part in parts
-    ]
-
-
-def _once_ended(part: Station, finer: Station) -> Station:
-    """Give each of the finer dates the value of the last week or month that ended before it."""
-    known = part.data[part.kept].reindex(part.data.index.union(part.data.index.shift(1)))
-    known = known.shift(1, freq=part.data.index.freq)
-    note = (
-        f"A {part.step}'s {all_of(part.kept)} is known only once it has ended, so it stands on "
-        f"the dates of the next {part.step}."
-    )
-    if others := [name for name in part.data.columns if name in VARIABLES]:
-        note += f" Its {ADJECTIVES[part.step]} {all_of(others)} cannot be joined."
-    data = known.reindex(finer.data.index, method="ffill")
-    if not data.count().any():
-        raise InputError(f"{part.source} has no date in common with {finer.source}.")
-    return replace(part, data=data, step=finer.step, notes=(*part.notes, note))
 
 
 def _checked(station: Station, first: Day, last: Day) -> Station:
@@ -191,45 +212,23 @@ def _checked(station: Station, first: Day, last: Day) -> Station:
     return replace(station, data=data.dropna(axis="columns", how="all"), masked=masked)
 
 
-def _join(parts: list[Station]) -> Station:
-    if len(parts) == 1:
-        return parts[0]
-    if len({part.data.index.freq for part in parts}) > 1:
-        steps = ", ".join(f"{part.source} is {ADJECTIVES[part.step]}" for part in parts)
-        raise InputError(f"Joined sources must have the same step, on the same days: {steps}.")
-    columns: dict[str, pd.Series] = {}
-    notes, masked, used = [], [], []
-    for part in parts:
-        new = [variable for variable in part.data if variable not in columns]
-        notes.append(f"From {part.source}: {', '.join(new) or 'nothing that was not there'}.")
-        if new:
-            columns |= {variable: part.data[variable] for variable in new}
-            notes += part.notes
-            masked.append(part.masked[part.masked["variable"].isin(new)])
-            used.append(part)
-    thermometer = next((part for name in AIR for part in used if name in part.data), parts[0])
-    return replace(
-        parts[0],
-        data=pd.DataFrame(columns).sort_index().asfreq(parts[0].data.index.freq),
-        source=" + ".join(part.source for part in parts),
-        credit=" ".join(dict.fromkeys(part.credit for part in used if part.credit)),
-        kind=thermometer.kind,
-        notes=tuple(notes),
-        masked=pd.concat(masked or [parts[0].masked]),
-    )
-
-
-def _finish(station: Station, dropped: list[str]) -> Station:
+def _finish(station: Station, dropped: Sequence[str]) -> Station:
     """Settle the mean temperature, drop what is unwanted, and sum up what was masked."""
     data, notes = station.data.copy(), list(station.notes)
     air = data.reindex(columns=AIR)
     midpoint = (air["tmin"] + air["tmax"]) / 2
     own = 0 if "tmean" in dropped else air["tmean"].count()
-    derived = own < midpoint.count() / 2
+    why = ""
+    if own and own < midpoint.count() / 2:
+        why = f", since the record's own mean covers only {own / midpoint.count():.0%} as much"
+    elif own and midpoint.count() >= own / 2:
+        stops = air["tmean"].last_valid_index()
+        if (midpoint.last_valid_index() - stops).days > 31:
+            why = f", since the record's own mean stops on {stops.date()}"
+    derived = bool(midpoint.count() and (why or not own))
     if derived:
         data["tmean"] = midpoint
-        why = f", since the record's own mean covers only {own / midpoint.count():.0%} as much"
-        notes.append(f"tmean is the midpoint of tmin and tmax throughout{why if own else ''}.")
+        notes.append(f"tmean is the midpoint of tmin and tmax throughout{why}.")
     is_midpoint = derived or quality.is_midpoint(air["tmean"], midpoint)
     if is_midpoint and not derived:
         notes.append("The record's own tmean is the midpoint of its tmin and tmax.")

@@ -1,60 +1,56 @@
-"""What a header means: its variable, or its part of the date, and its unit."""
+"""What a header says: its variable, or its part of the date, and its unit."""
 
 import re
-from collections.abc import Iterable, Mapping
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from stationbook.errors import InputError
-from stationbook.stations.files.providers import ANYONE, PROVIDERS, Provider
-from stationbook.stations.files.units import UNITS, find_unit, squash
+from stationbook.stations.files.units import find_unit, squash
 from stationbook.stations.variables import VARIABLES
 
-# Patterns for a squashed header, the best first.
-KEYS = {
-    "date": "(local|obs|observation|report|valid)?(date|datetime|time(stamp)?)(local|utc|lst|gmt)?"
-    "|yyyymm(dd)?|yearmonth|week(start(ing)?)?|datum|fecha|data(medicao)?|tarih|ds|dt",
-    "year": "(local)?year|yyyy|yr|jahr|ano|annee",
-    "month": "(local)?month|mm|mo|mon|monat|mes|mois",
-    "day": "(local)?day|dayofmonth|dd|dy|tag|dia|jour",
-    "doy": "doy|dayofyear|julianday|jday|yday",
-    "hour": "(hour|hora)(utc|cst|lst)?|hh|hr|heure|uhrzeit",
-    "minute": "minutes?",
-    "station": "(station|site|location|climate)s?(name|id|no|number|code|identifier)?|stn|staid"
-    "|city|monitoringlocationid",
+NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
+KEYS: dict[str, str] = NAMES["keys"]
+TAGS = {
+    squash(word): frozenset(tags.split())
+    for tags, words in NAMES["words"].items()
+    for word in words.split()
 }
-MAX, MIN = "(max(imum|ima|imale)?|high(est)?|hi|peak)", "(min(imum|ima|imale)?|low(est)?|lo)"
-MEAN, AIR = "(mean|ave?|avg|average|med(ia)?|moy(enne)?|mittel)", "(air)?(t|temp|temperatur[ea]?)"
-WIND = "(wind(speed|spd)?|ws|wspd)"
-SYNONYMS = [
-    ("tmax", f"{MEAN}?{MAX}{AIR}?|{AIR}{MAX}|tx|tasmax"),
-    ("tmin", f"{MEAN}?{MIN}{AIR}?|{AIR}{MIN}|tn|tasmin"),
-    ("tmean", f"{MEAN}{AIR}?|{AIR}{MEAN}|tg|tm"),
-    ("tmean", f"{AIR}|tair|tas|t2m"),
-    *(
-        (variable, f"{MEAN}?({names}){MEAN}?")
-        for variable, names in [
-            ("dewpoint", "dew(point|pt)?(temp|temperature)?|dewp|dwpt|td|tdew"),
-            ("humidity", "(rel|relative)?hum(id|idity)?|rh|rhum"),
-            ("cloud", "cloud(s|cover|iness)?"),
-            ("precipitation", "precip(itation|itacion)?|prcp|prec|ppt|niederschlag"),
-            ("precipitation", "rain(fall)?|rr"),
-            ("wind", WIND),
-            ("wind_direction", "(prevailing)?wind(dir|direction|bearing)|wdir|wd"),
-            ("pressure", "(station|surface|air|atmospheric|baro(metric)?)?press?(ure)?"),
-            ("sea_level_pressure", "(sealevel|msl)press(ure)?|pressure(sealevel|msl)|m?slp"),
-            ("radiation", "(global|solar|shortwave)*(rad|radiation|irradiance)|solar|srad"),
-            ("sunshine", "sun(shine)?(hours|duration)?"),
-            ("soil_moisture", "soilmoisture"),
-            ("streamflow", "(stream|river)?(flow|discharge)"),
-            ("groundwater_depth", "groundwaterdepth|depthto(ground)?water"),
-            ("weather_code", "(weather|wmo)code"),
-        ]
-    ),
-    ("wind_max", f"{MAX}{WIND}|{WIND}{MAX}"),
-    ("gust", f"(speed)?{MAX}?(wind)?gusts?(speed)?{MAX}?"),
-    ("gust_direction", f"(wind)?gustdir(ection)?|direction{MAX}(wind)?gust"),
-]
-FILLER = r"(?i)\b(daily|weekly|monthly|hourly|total|sum|amount|of|in|at|the|outdoor|(2|10) ?m)\b"
+IGNORE = "ignore"
+ROLES = [*VARIABLES, *KEYS, IGNORE]
+
+# Ranks: of two columns for one variable, the lower is read. A provider's names rank from 0 to 99.
+USER, OWN_NAME, SYNONYM, VAGUE, BARE = -1, 100, 101, 102, 103
+MEANINGS = {
+    frozenset(tags.split()): (role, rank)
+    for tags, role, rank in [
+        ("temperature max", "tmax", SYNONYM),
+        ("temperature min", "tmin", SYNONYM),
+        ("temperature mean", "tmean", SYNONYM),
+        ("temperature", "tmean", VAGUE),
+        ("max", "tmax", BARE),
+        ("min", "tmin", BARE),
+        ("mean", "tmean", BARE),
+        ("temperature dewpoint", "dewpoint", SYNONYM),
+        ("rain", "precipitation", VAGUE),
+        ("wind max", "wind_max", SYNONYM),
+        ("wind direction", "wind_direction", SYNONYM),
+        ("pressure sea", "sea_level_pressure", SYNONYM),
+        *((f"gust {more}", "gust", SYNONYM) for more in ("wind", "max", "wind max")),
+        *(
+            (f"gust direction {more}", "gust_direction", SYNONYM)
+            for more in ("", "wind", "max", "wind max")
+        ),
+        *((name, name, SYNONYM) for name in VARIABLES),
+    ]
+}
+BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]?")
+HEIGHT = re.compile(r"(?i)(?<![\d.])(1[.,]?5|2|10) ?m(et(er|re)s?)?(?![a-z])")
+GLUED_UNIT = re.compile(
+    r"(?i)(temp|tmp|temperature|\bair ?t|t ?max|t ?min|t ?mean|t ?avg)(?=[cf]\b)"
+    r"|(rain|precip|prcp)(?=(mm|in)\b)"
+)
 
 
 class Column(NamedTuple):
@@ -63,11 +59,11 @@ class Column(NamedTuple):
     Attributes
     ----------
     role : str
-        A variable, or a key of ``KEYS``.
+        One of ``ROLES``.
     stated, implied : str
         The unit that the header or the user gives, and the one that goes with the name.
     rank : int
-        Of two columns for one variable, the lower is read. The user's word ranks below zero.
+        Of two columns for one variable, the lower is read.
     """
 
     role: str
@@ -81,82 +77,122 @@ def name_of(header: str) -> str:
     return squash(re.split(r"[(\[（]", header, maxsplit=1)[0])
 
 
-def identify(headers: Iterable[str], text: str) -> Provider:
-    """Recognise a provider from a table's headers and the text at the top of its file."""
-    text = ",".join(filter(None, map(name_of, headers))) + "\n" + text
-    return next((each for each in PROVIDERS if re.search(each.signature, text)), ANYONE)
+def having(columns: Mapping[int, Column], role: str) -> list[int]:
+    """List the positions of the columns with this role."""
+    return [at for at, column in columns.items() if column.role == role]
 
 
-def recognise(header: str, provider: Provider = ANYONE) -> Column | None:
-    """Work out what a header means, from the provider's names and then from the usual ones."""
-    header = header[:200]
-    name, brackets = name_of(header), re.findall(r"[(\[（]([^()\[\]（）]*)", header)
-    for rank, (pattern, meaning) in enumerate(provider.columns.items()):
-        if re.fullmatch(pattern, name):
-            role, implied = _meaning(meaning)
-            return Column(role, _stated(brackets, role), implied, rank)
-    for role, pattern in KEYS.items():
-        if re.fullmatch(pattern, name):
-            return Column(role, _stated(brackets, role), rank=100)
-    # The unit, if there is one, is in the last brackets or in the last few words.
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|[_°º]", " ", header)
-    with_unit, without, unknown = [], [], []
-    for cut in re.finditer(r"$|[\s,(\[（%]+", words):
-        stem = squash(re.sub(FILLER, "", words[: cut.start()]))
-        tail = words[cut.start() :].strip(" ,()[]（）")
-        for rank, (role, pattern) in enumerate(SYNONYMS):
-            if re.fullmatch(pattern, stem):
-                own = stem == squash(role)
-                implied = VARIABLES[role].unit if own else ""
-                column = Column(role, tail, implied, 100 if own else 101 + rank)
-                if not tail:
-                    without.append(column)
-                elif find_unit(tail, role):
-                    with_unit.append(column)
-                elif brackets and squash(words[: cut.start()]) == name:
-                    unknown.append(column)
-                # Other words, as in "Max Temp Flag", make it another thing altogether.
-    return next(iter(with_unit + without + unknown), None)
-
-
-def parse_option(option: str) -> tuple[str, Column]:
-    """Read ``HEADER=variable[unit]``, as given to ``--column``."""
-    header, equals, meaning = option.rpartition("=")
-    role, unit = _meaning(meaning)
-    if not equals or role not in (*VARIABLES, *KEYS):
-        raise InputError(
-            f'--column {option!r} should look like "HEADER=variable[unit]", where the variable is '
-            f"one of {', '.join([*VARIABLES, *KEYS])}."
-        )
-    if unit and role in VARIABLES and not find_unit(unit, role):
-        known = ", ".join(each.name for each in UNITS[VARIABLES[role].unit])
-        raise InputError(f"--column {option!r}: the unit of {role} can be {known}.")
-    return header, Column(role, unit, rank=-1)
-
-
-def parse_keep(option: str) -> tuple[str, str]:
-    """Read ``HEADER[=name]``, as given to ``--keep``."""
-    header, name = (part.strip() for part in (option.rsplit("=", 1) * 2)[:2])
-    if not (header and name):
-        raise InputError(f'--keep {option!r} should look like "HEADER" or "HEADER=name".')
-    if name in (*VARIABLES, "date"):
-        raise InputError(
-            f"--keep {option!r}: {name} is a standard name. Choose another, as in --keep "
-            f'"{header}=my_{name}", or read the column as that variable with --column.'
-        )
-    return header, name
-
-
-def _meaning(text: str) -> tuple[str, str]:
+def split_meaning(text: str) -> tuple[str, str]:
+    """Split ``variable[unit]``."""
     role, _, unit = text.strip().partition("[")
     return role.strip().lower(), unit.removesuffix("]").strip()
 
 
-def _stated(brackets: list[str], role: str) -> str:
-    known = [text for text in brackets if role in VARIABLES and find_unit(text, role)]
-    return (known or brackets or [""])[-1].strip()
+def stated_unit(header: str, role: str) -> str:
+    """Return the unit of `role` that a header states in brackets or after a comma, if any."""
+    texts = [*BRACKETS.findall(header), *BRACKETS.sub("", header).split(",")[1:]]
+    if role not in VARIABLES:
+        return texts[-1].strip() if texts else ""
+    texts = [re.sub(r"^in (?=\S)", "", text.strip()) for text in texts]
+    return next((text for text in texts if text and find_unit(text, role)), "")
 
 
-def having(columns: Mapping[int, Column], role: str) -> list[int]:
-    """List the positions of the columns with this role."""
-    return [at for at, column in columns.items() if column.role == role]
+@lru_cache(maxsize=4096)
+def recognise(header: str) -> Column | None:
+    """Work out what a header means, from the usual words in several languages."""
+    header = header[:200]
+    name = name_of(header)
+    for role, pattern in KEYS.items():
+        if re.fullmatch(pattern, name):
+            return Column(role, stated_unit(header, role), rank=OWN_NAME)
+    for words, unit in _without_a_unit(_words(BRACKETS.sub(" ", header))):
+        column = _from_words(words, unit, header)
+        if column and (not unit or find_unit(unit, column.role)):
+            return column
+    return None
+
+
+def leaning(header: str) -> set[str]:
+    """Return the tags that some word of a header carries, whatever its other words are."""
+    text, words = squash(header), set(map(squash, _words(header)))
+    found = [TAGS[word] for word in TAGS if word in words or (not _short(word) and word in text)]
+    return set().union(*found)
+
+
+def names_another_thing(header: str) -> bool:
+    """Tell whether a header says that it is not the temperature of the air."""
+    text, words = squash(header), set(map(squash, _words(header)))
+    other = NAMES["other"]
+    return any(part in text for part in other["parts"].split()) or not words.isdisjoint(
+        other["words"].split()
+    )
+
+
+def _words(text: str) -> list[str]:
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|[_°º]", " ", text.replace("%", " % "))
+    text = GLUED_UNIT.sub(r"\g<0> ", HEIGHT.sub(" ", text))
+    return [word for word in re.split(r"[\s,.:;()\[\]-]+", text) if squash(word) or word == "%"]
+
+
+def _without_a_unit(words: list[str]) -> Iterator[tuple[list[str], str]]:
+    """Yield the words as they are, and then without each run of them that could be a unit."""
+    yield words, ""
+    for start in range(1, min(len(words), 10)):
+        for stop in range(min(start + 4, len(words)), start, -1):
+            before = words[:start]
+            if len(before) > 1 and before[-1].lower() in ("in", "en", "em"):
+                before.pop()
+            yield before + words[stop:], " ".join(words[start:stop])
+
+
+def _from_words(words: list[str], unit: str, header: str) -> Column | None:
+    if "%" in words or (tags := _tags(words)) is None:
+        return None
+    unknown = ""
+    plain = _meaning(tags)
+    for text in filter(squash, BRACKETS.findall(header)):
+        if plain and stated_unit(f"({text})", plain[0]):
+            continue
+        if (more := _tags(_words(text))) is not None:  # as in "Temperature (max)"
+            tags |= more
+        elif "temperature" in tags and names_another_thing(text):
+            return None
+        else:
+            unknown = text.strip()
+    if not (meaning := _meaning(tags)):
+        return None
+    role, rank = meaning
+    own = squash("".join(words)) == squash(role)
+    stated = unit or stated_unit(header, role) or unknown
+    if rank == BARE and stated and not find_unit(stated, role):
+        return None
+    return Column(role, stated, VARIABLES[role].unit if own else "", OWN_NAME if own else rank)
+
+
+def _meaning(tags: frozenset[str]) -> tuple[str, int] | None:
+    if "radiation" not in tags:  # "Out" is outdoors, except of radiation.
+        tags -= {"out"}
+    return MEANINGS.get(tags) or MEANINGS.get(tags - {"mean"})
+
+
+def _short(word: str) -> bool:
+    return len(word) < 3 and word.isascii()
+
+
+def _tags(words: list[str]) -> frozenset[str] | None:
+    """Cut the words into known ones, which may be run together, and return all their tags."""
+    text, edges = "", {0}
+    for word in words:
+        text += squash(word)
+        edges.add(len(text))
+    # From each place in the text, the tags of what follows it.
+    rest: dict[int, frozenset[str]] = {len(text): frozenset()}
+    for start in reversed(range(len(text))):
+        for stop in rest:
+            word = text[start:stop]
+            # Two letters are a word only on their own; "t" may also begin or end one.
+            alone = len(edges & {start, stop}) >= (1 if word == "t" else 2)
+            if word in TAGS and (alone or not _short(word)):
+                rest[start] = TAGS[word] | rest[stop]
+                break
+    return rest.get(0)

@@ -1,4 +1,4 @@
-"""Dates as people and providers write them, and the step that they keep."""
+"""Dates as people and providers write them."""
 
 import contextlib
 import re
@@ -7,19 +7,39 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from stationbook.errors import InputError, listed
-from stationbook.stations.variables import Step
+from stationbook.errors import InputError
+from stationbook.stations.files.doubts import Doubt
+from stationbook.stations.files.steps import in_future, several_a_day
+from stationbook.stations.files.units import squash
 
-MAX_YEARS = 500
-MONTHS = "january february march april may june july august september october november december"
-NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# Each month in English, and then in other languages. A name can be cut after three letters.
+MONTHS = [
+    "january enero janvier janeiro januar januari gennaio janner ocak",
+    "february febrero fevrier fevereiro februar februari febbraio subat",
+    "march marzo mars marco marz maart maret mrz mrt mart",
+    "april abril avril aprile nisan",
+    "may mayo mai maio maggio mei maj mayis",
+    "june junio juin junho juni giugno haziran",
+    "july julio juillet julho juli luglio temmuz",
+    "august agosto aout augustus augusti agustus agustos",
+    "september septiembre septembre setembro settembre eylul",
+    "october octubre octobre outubro oktober ottobre ekim",
+    "november noviembre novembre novembro kasim",
+    "december diciembre decembre dezembro dezember dicembre desember aralik",
+]
+STEMS = sorted(
+    {name[:3] for names in MONTHS for name in names.split()} | {"fév", "mär", "aoû", "déc"}
+)
+NAME = rf"(?:{'|'.join(STEMS)})[^\W\d]*"
 CLOCK = re.compile(
-    r"(?:^|[T\s])(\d\d?):(\d\d)(?::[\d.]+)?\s*([AP]M)?\s*(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?\s*\w*$",
+    r"(?:^|[T\s])(\d\d?):(\d\d)(?::[\d.]+)?\s*([AP]\.?M?\.?(?![a-z]))?\s*(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?\s*\w*$",
     re.IGNORECASE,
 )
 WRITTEN = re.compile(
     rf"(?:[a-z]+,? )?(?:(?:\d{{1,4}}|{NAME})(?:st|nd|rd|th)?[-/., ]+){{2}}\d{{1,4}}\.?(?:[T ].*)?"
-    rf"|\d{{4}}[-/](?:\d\d?|{NAME})|\d\d?[-/]\d{{4}}|{NAME}[-/. ]+\d{{2,4}}",
+    rf"|\d{{4}}[-/](?:\d\d?|{NAME})|\d\d?[-/]\d{{4}}|{NAME}[-/. ]+\d{{2,4}}"
+    rf"|\d\d?(?:{NAME}| de {NAME} de )\d{{2,4}}(?:[T :].*)?|\d{{4}}[年년] ?\d\d?[月월].*"
+    r"|\d{8}[T: ]\d\d:?\d\d.*",
     re.IGNORECASE,
 )
 # A cell that shows its row to be data: a written date, a year, or a date as one number.
@@ -28,11 +48,21 @@ DATED = re.compile(rf"{WRITTEN.pattern}|[12]\d{{3}}(\.0)?|-?\d{{5,13}}(\.\d+)?",
 
 def month_number(text: str) -> int | None:
     """Return the month that a name, its abbreviation or its number stands for."""
-    text = text.strip(" .").lower()
-    for number, name in enumerate(MONTHS.split(), start=1):
-        if text.lstrip("0") == str(number) or (len(text) >= 3 and name.startswith(text)):
-            return number
-    return None
+    text = squash(text)
+    if text.isdecimal():
+        return int(text) if len(text) <= 2 and 1 <= int(text) <= 12 else None
+    found = [n for n, names in enumerate(MONTHS, start=1) if f" {text}" in f" {names}"]
+    return found[0] if len(text) >= 3 and len(found) == 1 else None
+
+
+def full_years(years: pd.Series) -> pd.Series:
+    """Put two-digit years in the last hundred, or earlier if they run on through this one."""
+    last, short = pd.Timestamp.now().year, set(years[years < 100].unique())
+    if len(short) < 100 and last % 100 in short and (last + 1) % 100 in short:
+        last -= 100
+        while (last + 1) % 100 in short:
+            last += 1
+    return years.mask(years < 100, last - (last - years) % 100)
 
 
 def from_parts(parts: Mapping[str, pd.Series]) -> pd.Series:
@@ -47,6 +77,7 @@ def from_parts(parts: Mapping[str, pd.Series]) -> pd.Series:
         return cells.map(values.set_axis(texts)).astype(float)
 
     year = number("year")
+    year = full_years(year) if year.median() < 100 else year
     if "doy" in parts and not {"month", "day"} <= set(parts):
         dates = _assemble(year, 1, 1) + pd.to_timedelta(number("doy").clip(0, 367) - 1, unit="D")
         return dates.where(dates.dt.year == year)
@@ -59,12 +90,21 @@ def time_of_day(cells: pd.Series) -> pd.Series:
     number = pd.to_numeric(texts.str.extract(r"^(\d{1,4})\b(?!:)")[0])
     hours = number // 100 + number % 100 / 60 if number.max() >= 100 else number
     hours = hours.fillna(texts.map(lambda text: _clock(text)[0]))
-    if (hours.min(), hours.max()) == (1, 24):
-        hours -= 1  # Each reading closes its hour, so hour 24 belongs to the same day.
-    return pd.to_timedelta(cells.map(hours.set_axis(texts)).astype(float).round(6), unit="h")
+    hours = _within_the_day(hours).set_axis(texts)
+    return pd.to_timedelta((cells.map(hours).astype(float) * 3600).round(), unit="s")
 
 
-def from_text(cells: pd.Series, header: str, order: str, notes: list[str]) -> pd.Series:
+def _within_the_day(hours: pd.Series) -> pd.Series:
+    """Where readings run up to 24:00, each closes its period: date it by the period's start."""
+    if hours.max() != 24 or (hours == 0).sum() > (hours == 24).sum() / 2:
+        return hours
+    period = hours[hours > 0].min()
+    return (hours - period).clip(lower=0)
+
+
+def from_text(
+    cells: pd.Series, header: str, order: str, notes: list[str], usual: str = ""
+) -> pd.Series:
     """Read a column of dates, with or without times, as local time.
 
     Parameters
@@ -75,10 +115,15 @@ def from_text(cells: pd.Series, header: str, order: str, notes: list[str]) -> pd
         Anything that shows the order, such as ``dmy`` or ``mm/dd/yyyy``, or nothing.
     notes : list of str
         Gains a sentence for whatever had to be inferred.
+    usual : str
+        The order that is usual for such a file, which holds unless the dates contradict it.
     """
-    if cells[:50].str.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:]+)?").all() and not order:
+    iso = cells[:50].str.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:]+)?").all()
+    if iso and not order and not any(text[11:13] == "24" for text in cells.dropna()):
         with contextlib.suppress(ValueError):  # The quick way, if all of it is plain ISO.
             return pd.to_datetime(cells, format="ISO8601").dt.as_unit("us")
+    if cells[:50].str.match(r"\d{8}[T:]\d{4}").any():
+        cells = cells.str.replace(r"^(\d{8})[T:](\d\d)(\d\d)\d*", r"\1 \2:\3", regex=True)
     # Each distinct day and each distinct time is read once.
     texts = cells.fillna("").tolist()
     cuts = [max(text.find(":") - 2, 0) if ":" in text else len(text) for text in texts]
@@ -88,11 +133,12 @@ def from_text(cells: pd.Series, header: str, order: str, notes: list[str]) -> pd
     hours, zone = map(pd.Series, np.array([_clock(clock) for clock in clocks])[time_codes].T)
     distinct = pd.Series(distinct.str.strip().str.rstrip("T, "), dtype=object)
     if distinct.str.fullmatch(r"-?\d+(\.\d+)?").mean() > 0.5:
-        dates, in_utc = _from_numbers(pd.to_numeric(distinct, errors="coerce"), header, notes)
+        dates, in_utc = _from_numbers(distinct, header, order or usual, notes)
         zone = zone.fillna(0) if in_utc else zone
     else:
-        dates = _from_words(distinct, header, order, notes)
-    stamps = pd.Series(dates.to_numpy()[day_codes]) + pd.to_timedelta(hours.fillna(0), unit="h")
+        dates = _from_words(distinct, header, order, usual, notes, len(clocks) >= 4)
+    hours = _within_the_day(hours).fillna(0)
+    stamps = pd.Series(dates.to_numpy()[day_codes]) + pd.to_timedelta(hours, unit="h")
     return _local(stamps.dt.round("s"), zone, notes).set_axis(cells.index)
 
 
@@ -101,7 +147,7 @@ def _clock(text: str) -> tuple[float, float]:
     if not (match := CLOCK.search(text.strip())):
         return np.nan, np.nan
     hour, minute, half, zone = match.groups()
-    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    hours = int(hour) % 12 + 12 * (half[0].upper() == "P") if half else int(hour)
     ahead = 0 if zone else np.nan
     if zone and zone[0] in "+-":
         ahead = int(zone[0] + "1") * (int(zone[1:3]) + int(zone[3:].lstrip(":") or 0) / 60)
@@ -131,7 +177,9 @@ def _local(stamps: pd.Series, zone: pd.Series, notes: list[str]) -> pd.Series:
 
 def _assemble(year: pd.Series, month: pd.Series | int, day: pd.Series | int) -> pd.Series:
     parts = pd.DataFrame({"year": year, "month": month, "day": day})
-    valid = parts["year"].between(1, 9999) & parts["month"].between(1, 12) & (parts["day"] <= 31)
+    valid = (
+        parts["year"].between(1, 9999) & parts["month"].between(1, 12) & parts["day"].between(1, 31)
+    )
     year, month, day = parts.where(valid, 1).astype(int).to_numpy().T
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     dates = months.astype("datetime64[D]") + (day - 1)
@@ -139,30 +187,83 @@ def _assemble(year: pd.Series, month: pd.Series | int, day: pd.Series | int) -> 
     return pd.Series(dates.astype("datetime64[us]"), index=parts.index).where(valid)
 
 
-def _from_numbers(number: pd.Series, header: str, notes: list[str]) -> tuple[pd.Series, bool]:
-    """Read YYYYMMDD and its kin, spreadsheet day numbers or Unix time; say if it is in UTC."""
+def calendar_numbers(texts: pd.Series, ordinal: bool = False) -> pd.Series | None:
+    """Read YYYYMMDD and its kin, or return None if the numbers are not such dates.
+
+    Five digits are a year and a day of the year if `ordinal`, or if they skip to 001 at New Year.
+    """
+    number = pd.to_numeric(texts, errors="coerce")
+    number = number.where(number.abs() < 1e15)
+    if not number.count():
+        return None
+    digits = int(texts[number.notna()].str.extract(r"(\d+)")[0].str.len().median())
+    century = 1600 <= number.median() // 10 ** (digits - 4) < 2400
+    day = number.dropna() % 1000
+    if digits == 7 and century:
+        return from_parts({"year": number // 1000, "doy": number % 1000})
+    if digits <= 5 and day.between(1, 366).mean() > 0.98 and (ordinal or day.diff().min() < -300):
+        return from_parts({"year": number // 1000, "doy": number % 1000})
+    if digits == 6 and (number.dropna() % 100 > 12).mean() > 0.2:
+        return _assemble(full_years(number // 10**4), number // 100 % 100, number % 100)
+    if digits not in (6, 8, 10, 12, 14) or not century:
+        return None
+    full = (number * 100 + 1 if digits == 6 else number) * 10 ** (14 - max(digits, 8)) // 100
+    dates = _assemble(full // 10**8, full // 10**6 % 100, full // 10**4 % 100)
+    if digits > 8 and dates.count() < number.count() / 2:
+        return None
+    hours = _within_the_day(full // 100 % 100 + full % 100 / 60)
+    return dates + pd.to_timedelta((hours * 60).round(), unit="min")
+
+
+def _from_numbers(
+    texts: pd.Series, header: str, order: str, notes: list[str]
+) -> tuple[pd.Series, bool]:
+    """Read calendar numbers, a spreadsheet's day numbers or Unix time; say if it is in UTC."""
+    number = pd.to_numeric(texts, errors="coerce")
     digits = len(str(int(number.abs().median())))
-    if digits in (6, 7, 8, 10, 12) and 1600 <= number.median() // 10 ** (digits - 4) < 2400:
-        if digits == 7:
-            return from_parts({"year": number // 1000, "doy": number % 1000}), False
-        full = (number * 100 + 1 if digits == 6 else number) * 10 ** (12 - max(digits, 8))
-        dates = _assemble(full // 10**8, full // 10**6 % 100, full // 10**4 % 100)
-        return dates + pd.to_timedelta(full // 100 % 100 * 60 + full % 100, unit="min"), False
-    if digits < 5:
-        raise InputError(f"Column {header!r} holds numbers such as {number.max():g}, not dates.")
-    if digits == 5:
-        notes.append(f"Column {header!r} was read as a spreadsheet's days since 30 December 1899.")
     seconds = (number - 25569) * 86400 if digits == 5 else number / (1000 if digits > 10 else 1)
-    seconds = seconds.where(seconds.abs() < 9e9).round()
-    return pd.to_datetime(seconds, unit="s").dt.as_unit("us"), digits > 5
+    counted = pd.to_datetime(seconds.where(seconds.abs() < 9e9).round(), unit="s").dt.as_unit("us")
+    to_come = in_future(counted).sum() > number.count() / 2 or not counted.count()
+    ordinal = "ddd" in order.lower() or to_come or texts.str.fullmatch(r"0\d{4}").any()
+    dates = (
+        None
+        if order == "serial"
+        else calendar_numbers(texts, ordinal and digits != 4 or "ddd" in order)
+    )
+    if dates is not None:
+        if digits <= 6 and not order and not (dates.dt.day == 1).all():
+            notes.append(
+                f"In column {header!r}, {texts.iloc[0]} was read as {dates.iloc[0].date()}."
+            )
+        return dates, False
+    if digits < 5 or digits in (6, 7) or to_come:
+        raise InputError(
+            f"Column {header!r} holds numbers such as {number.max():.15g}, which are no dates, or "
+            "none in the past."
+        )
+    if digits == 5:
+        if (
+            not order
+            and number.max() < 32874
+            and (number.dropna() % 1000).isin(range(1, 367)).all()
+        ):
+            raise Doubt(
+                f"Numbers such as {texts.iloc[0]} in column {header!r} can be a year and a day of "
+                f'the year, or a spreadsheet\'s days. Give --column "{header}=date[yyddd]" or '
+                f'"{header}=date[serial]".',
+                [f"{header}=date[yyddd]"],
+            )
+        notes.append(f"Column {header!r} was read as a spreadsheet's days since 30 December 1899.")
+    return counted, digits > 5
 
 
-def _from_words(texts: pd.Series, header: str, order: str, notes: list[str]) -> pd.Series:
+def _from_words(
+    texts: pd.Series, header: str, order: str, usual: str, notes: list[str], readings: bool
+) -> pd.Series:
     rows = [_fields(text) for text in texts]
     table = pd.DataFrame(rows, columns=["a", "b", "c", "order"]).astype(dict.fromkeys("abc", float))
-    stated = "".join(dict.fromkeys(re.findall("[dmy]", order.lower())))
+    stated, usual = ("".join(dict.fromkeys(re.findall("[dmy]", x.lower()))) for x in (order, usual))
     open_order = table["order"] == "?"
-    this_year = pd.Timestamp.now().year
 
     def read(order: str) -> pd.Series:
         orders = table["order"].mask(open_order, order)
@@ -170,7 +271,7 @@ def _from_words(texts: pd.Series, header: str, order: str, notes: list[str]) -> 
             pd.Series(table[["a", "b", "c"]].to_numpy()[table.index, orders.str.find(letter)])
             for letter in "ymd"
         )
-        return _assemble(year.mask(year < 100, this_year - (this_year - year) % 100), month, day)
+        return _assemble(full_years(year), month, day)
 
     short = open_order.any() and table.loc[open_order, "c"].median() < 100
     if short or (table["order"] != "ymd").any() and table[["a", "c"]].max(axis=None) < 100:
@@ -184,27 +285,37 @@ def _from_words(texts: pd.Series, header: str, order: str, notes: list[str]) -> 
             f"A spreadsheet has converted some dates in column {header!r} and left others, such as "
             f"{texts[open_order].iloc[0]!r}, so days and months may be swapped. Export it again."
         )
-    readings = {order: read(order) for order in ["dmy", "mdy", "ymd"][: 2 + short]}
-    readable = pd.concat(readings, axis=1).notna().any(axis=1)
-    fitting = [order for order, dates in readings.items() if dates[readable].notna().all()]
+    found = {order: read(order) for order in ["dmy", "mdy", "ymd"][: 2 + short]}
+    readable = pd.concat(found, axis=1).notna().any(axis=1)
+    fitting = [order for order, dates in found.items() if dates[readable].notna().all()]
     if len(fitting) > 1:
         # The first of every month, for years on end, is not twelve days of each January; and a
         # two-digit year that changes daily is a day.
-        steady = [order for order in fitting if _steady(readings[order])]
+        steady = [order for order in fitting if _steady(found[order])]
         fitting = steady if readable.sum() > 12 and steady else fitting
-    if len(fitting) > 1 and all(readings[order].equals(readings[fitting[0]]) for order in fitting):
-        return readings[fitting[0]]
-    if not fitting:
-        one, other = (texts[readable & readings[o].isna()].iloc[0] for o in ("dmy", "mdy"))
-        raise InputError(f"Column {header!r} has both {one!r} and {other!r}. Give {option}.")
     if len(fitting) > 1:
-        raise InputError(
+        # No record is taken on one day a year, nor round the clock on one day a month.
+        longest = pd.Timedelta(days=27 if readings else 300)
+        gaps = {order: found[order].sort_values().diff().median() for order in fitting}
+        fitting = [order for order in fitting if gaps[order] < longest] or fitting
+    if len(fitting) > 1 and short:
+        fitting = [order for order in fitting if not in_future(found[order]).any()] or fitting
+    if usual in fitting:
+        return found[usual]
+    if len(fitting) > 1 and all(found[order].equals(found[fitting[0]]) for order in fitting):
+        return found[fitting[0]]
+    if not fitting:
+        one, other = (texts[readable & found[o].isna()].iloc[0] for o in ("dmy", "mdy"))
+        raise Doubt(f"Column {header!r} has both {one!r} and {other!r}. Give {option}.")
+    if len(fitting) > 1:
+        raise Doubt(
             f"Dates such as {texts[open_order].iloc[-1]!r} in column {header!r} can be read in "
-            f"more than one order. Give {option}."
+            f"more than one order. Give {option}.",
+            [f"{header}=date[{fitting[0]}]"],
         )
     first = {"d": "day", "m": "month", "y": "year"}[fitting[0][0]]
     notes.append(f"Dates were read {first} first, the only order that fits the whole record.")
-    return readings[fitting[0]]
+    return found[fitting[0]]
 
 
 def _steady(dates: pd.Series) -> bool:
@@ -212,61 +323,22 @@ def _steady(dates: pd.Series) -> bool:
     return bool(((gaps - gaps.median()).abs() <= 3).mean() > 0.97)
 
 
+def _without_weekday(text: str) -> str:
+    """Drop a first word that precedes a whole date: "mar." may be a Tuesday."""
+    rest = text.partition(" ")[2]
+    return rest if re.match(rf"\d\d?[ .-]+{NAME}[ .-]+\d", rest) else text
+
+
 def _fields(text: str) -> tuple[int | None, int | None, int | None, str]:
     """Split a date into three numbers and their order, which is "?" if the text leaves it open."""
     if not WRITTEN.fullmatch(text):
         return None, None, None, "ymd"
-    words = re.findall(rf"\d+|\b{NAME}", text.lower())[:3]
+    words = re.findall(rf"\d+|(?<![a-z]){NAME}", _without_weekday(text.lower()))[:3]
+    if len(words) < 2:
+        return None, None, None, "ymd"
     a, b, c = (int(w) if w.isdigit() else month_number(w) for w in [*words, "1"][:3])
     if len(words[0]) == 4 and words[0].isdigit():
         return a, b, c, "ymd"
     if len(words) == 2:
         return a, c, b, "mdy"
     return a, b, c, "mdy" if words[0].isalpha() else "dmy" if words[1].isalpha() else "?"
-
-
-def several_a_day(stamps: pd.Series | pd.DatetimeIndex) -> bool:
-    """Tell whether readings usually come less than a day apart."""
-    gaps = pd.Series(stamps).drop_duplicates().sort_values().diff()
-    return bool(gaps.median() < pd.Timedelta(hours=20))
-
-
-def plausible(stamps: pd.Series, notes: list[str]) -> pd.Series:
-    """Mark the dates to keep: refuse a span past the limit, and leave out a mistyped year."""
-    years = stamps.dt.year
-    if years.max() - years.min() > MAX_YEARS:
-        raise InputError(
-            f"Its dates run from {stamps.min().date()} to {stamps.max().date()}, past the limit of "
-            f"{MAX_YEARS} years. Is a year mistyped?"
-        )
-    known = stamps.dropna()
-    era = (known.sort_values().diff().dt.days > 366).cumsum()
-    stray = (era.groupby(era).transform("size") < min(3, len(known) / 2)).reindex(known.index)
-    # In a file that keeps to order, a date can also be wrong among its neighbours.
-    into, onward = known.diff().dt.days, known.shift(-1).sub(known).dt.days
-    if (into.abs() <= 31).mean() > 0.9:
-        stray |= (into.abs() > 300) & (onward.abs() > 300) & ((into + onward).abs() <= 62)
-    if stray.any():
-        dates = listed(known[stray].dt.date, 5)
-        notes.append(f"Left out as mistyped, being far from the dates around them: {dates}.")
-    return ~stray.reindex(stamps.index, fill_value=True)
-
-
-def regular(stamps: pd.DatetimeIndex, notes: list[str]) -> tuple[pd.DatetimeIndex, Step, str]:
-    """Return dates that are at most daily on their own step, with that step and its frequency."""
-    days = stamps.normalize()
-    gaps = pd.Series(days.unique().sort_values()).diff().dt.days.dropna()
-    usual = gaps.quantile(0.5, interpolation="lower") if len(gaps) else 1
-    if usual == 7 and (gaps >= 6).mean() > 0.9:
-        weekday = pd.Series(days.day_of_week).mode()[0]
-        shift = (weekday - days.day_of_week + 3) % 7 - 3
-        days += pd.to_timedelta(shift, unit="D")
-        name = days[0].day_name()
-        if shift.to_numpy().any():
-            notes.append(f"Weeks that are dated by another weekday moved to the nearest {name}.")
-        return days, "week", f"W-{name[:3].upper()}"
-    if 28 <= usual <= 31 and (len(gaps) > 1 or days[0].day == 1):
-        return days - pd.to_timedelta(days.day - 1, unit="D"), "month", "MS"
-    if usual > 1 and (gaps == usual).mean() > 0.5 and len(gaps) > 3 and gaps.min() > 1:
-        raise InputError(f"Its rows are {usual:g} days apart, not a day, a week or a month.")
-    return days, "day", "D"

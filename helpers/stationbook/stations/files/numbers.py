@@ -14,6 +14,22 @@ from stationbook.stations.variables import VARIABLES
 COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 BLANK = re.compile(r"[-–—.?*/ ]*|m|mm|na|n/a|nan|nd|null|none|missing|calm|var|vrb|variable")
 NUMBER = re.compile(r"([-+]?[\d.,]*\d[.,]?)[*#$]*\s*([^\d].*)?")
+# What people write for no value.
+MISSING: tuple[float, ...] = (
+    -999999,
+    -99999,
+    -32768,
+    -9999.9,
+    -9999,
+    -8888,
+    -7999,
+    -6999,
+    -999.99,
+    -999.9,
+    -999,
+)
+MISSING += (-888, -99.99, -99.9, -99, 99.99, 999, 999.9, 999.99, 6999, 7999, 8888, 9999, 9999.9)
+MISSING += (32766, 32767, 99999, 999999)
 THOUSANDS = r"-?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?"
 
 
@@ -64,7 +80,7 @@ def _number(text: str, variable: str, comma: bool, grouped: bool) -> tuple[float
         point = re.sub(r"orth|outh|ast|est|[ -]", "", text)
         if point in COMPASS.split():
             return 22.5 * COMPASS.split().index(point), "degrees"
-    if variable == "precipitation" and text in ("t", "tr", "trace"):
+    if variable == "precipitation" and text in ("t", "tr", "trace", "ip"):
         return 0, ""
     text = re.sub(r"^[−–](.*)|^(.*\d)-$", r"-\1\2", text)  # other minus signs
     match = NUMBER.fullmatch(re.sub(r"(?<=\d)[ '’](?=\d{3})", "", text))
@@ -86,6 +102,8 @@ def missing_codes(values: pd.Series, codes: Iterable[float]) -> pd.Series:
     999.9 a pressure.
     """
     coded = values.isin(codes)
+    if not coded.any():
+        return coded
     low, high = values[~coded].min(), values[~coded].max()
     margin = (high - low) / 4
     floor = max(low - margin, 0 if low >= 0 else -998)

@@ -3,16 +3,23 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.stations.files.columns import name_of, recognise
-from stationbook.stations.files.dates import DATED, month_number
+from stationbook.stations.files import aligned
+from stationbook.stations.files.dates import DATED
+from stationbook.stations.files.headings import Heading, best_heading, filled
+from stationbook.stations.files.layouts import MAX_CELLS
 
-TOP_LINES, MAX_COLUMNS = 300, 1000
+TOP_LINES, HEADER_ROWS, MAX_COLUMNS, MAX_ROWS = 600, 5, 1000, 5_000_000
+
+
+class NoTable(InputError):
+    """The text is something else than a table, such as a description of one."""
 
 
 @dataclass
@@ -21,68 +28,71 @@ class Table:
 
     Attributes
     ----------
-    title : str
-        The lines above the header.
+    title, footer : str
+        The lines above the header, and the last lines of the file.
     headers : list of str
         With the unit in brackets, whether it stood there or in a row below.
     cells : pandas.DataFrame
         Text or NaN, in columns numbered as `headers`.
     separator : str
-    by_month : bool
-        Whether it was unfolded from one column a month.
+    named : bool
+        Whether the columns have names. If not, the headers are ``#1``, ``#2`` and so on.
+    unfolded : bool
+        Whether its column ``value`` was made from one column a month, or one a day.
     """
 
     title: str
     headers: list[str]
     cells: pd.DataFrame
     separator: str
-    by_month: bool = False
+    footer: str = ""
+    named: bool = True
+    unfolded: bool = False
 
 
-def find_table(content: bytes, header: str = "") -> Table:
-    """Read the table in `content`, below any titles.
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    is_data: bool
 
-    The header is the row with the most names that mean something, among those just above dates.
-    """
+
+class _Layout(NamedTuple):
+    """Where a table may be: the lines on which its header and its values start."""
+
+    separator: str
+    heading: Heading | None
+    top: int
+    start: int
+    width: int
+    spans: aligned.Spans
+    rows: int = 0
+
+    @property
+    def meanings(self) -> int:
+        return self.heading.meanings if self.heading else -1
+
+
+def find_table(content: bytes) -> Table:
+    """Read the table in `content`, below any titles."""
     if not content[:10_000].strip():
-        raise InputError("It is empty.")
+        raise NoTable("It is empty.")
     raw = content[:500_000].splitlines(keepends=True)[:TOP_LINES]
     if any(b"\0" in line for line in raw[:3]):
-        raise InputError("It is not text or an .xlsx workbook. Save it as one of those.")
+        raise NoTable("It is not text or a workbook. Save it as CSV or .xlsx.")
     lines = [line.decode("utf-8", "replace") for line in raw]
-    found = [each for separator in ",;\t|" for each in _candidates(lines, separator)]
-    if not (found := list(_named(lines, header)) or found or list(_candidates(lines, " "))):
-        raise InputError(
-            "No table was found in it: that takes a row of column names, and below it rows that "
-            "each have a date and values."
-        )
-    _, separator, top, headers, start = max(found, key=lambda each: each[0])
-    width, body = len(headers), content[sum(map(len, raw[:start])) :]
-    if separator == " ":
-        _check_aligned(body, width)
-    # One more column than the header has shows whether any row spills over.
-    names = separator.join(map(str, range(width + 1))).encode("ascii")
-    try:
-        cells = pd.read_csv(
-            io.BytesIO(names + b"\n" + body),
-            sep=r"\s+" if separator == " " else separator,
-            usecols=range(width + 1),
-            index_col=False,
-            dtype=object,
-            skipinitialspace=True,
-            encoding="utf-8",
-        ).rename(columns=int)
-    except pd.errors.ParserError as error:
-        raise InputError(f"Its rows cannot be told apart ({error}).") from error
-    spilt = cells[pd.to_numeric(cells.pop(width), errors="coerce").notna()]
-    if len(spilt):
-        raise InputError(
-            f"The row that starts {separator.join(spilt.iloc[0].dropna()[:4])!r} has more values "
-            "than the header has names. With decimal commas, separate the columns by semicolons."
-        )
-    cells = cells.dropna(how="all")
-    table = Table("".join(lines[:top]), headers, cells, separator)
-    return _unfold(table)
+    found = [each for separator in ",;\t|" if (each := _layout(lines, separator))]
+    if not any(each.rows >= 3 for each in found) and (spaced := _layout(lines, " ")):
+        found.append(spaced)
+    if not found:
+        raise NoTable("No table was found in it: that takes rows that each have a date and values.")
+    layout = max(found, key=lambda x: (x.rows >= 3, x.meanings, x.separator != " ", x.width))
+    numbered = [f"#{at + 1}" for at in range(layout.width)]
+    headers = layout.heading.names if layout.heading else numbered
+    start = sum(map(len, raw[: layout.start]))
+    footer = content[max(start, len(content) - 4000) :].decode("utf-8", "replace")
+    cells = _cells(content, start, len(headers), layout)
+    title = "".join(lines[: layout.top])
+    return Table(title, headers, cells, layout.separator, footer, named=bool(layout.heading))
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
@@ -94,94 +104,128 @@ def from_frame(frame: pd.DataFrame) -> Table:
         frame = frame.reset_index(names="date" if dated else None, allow_duplicates=True)
     elif any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
+    _check_extent(*frame.shape)
     headers = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
     cells = frame.astype(str).astype(object).mask(frame.isna())
     cells = cells.set_axis(range(len(headers)), axis=1).reset_index(drop=True).dropna(how="all")
     if cells.empty:
-        raise InputError("It is empty.")
-    return _unfold(Table("", [header.strip() for header in headers], cells, ","))
+        raise NoTable("It is empty.")
+    return Table("", [header.strip() for header in headers], cells, ",")
 
 
-def _named(
-    lines: list[str], header: str
-) -> Iterator[tuple[tuple[int, int], str, int, list[str], int]]:
-    """Yield the rows of data that have as many cells as `header` has names."""
-    names = [name.strip() for name in header.split(",")]
-    for at, line in enumerate(lines if header else []):
-        for separator in ",;\t| ":
-            cells = line.split(separator.strip(" ") or None)
-            if len(cells) == len(names) and any(DATED.fullmatch(c.strip()) for c in cells):
-                yield (0, 0), separator, at, names, at
+def _check_extent(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"It has more than the limit of {MAX_COLUMNS:,} columns.")
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"With {rows:,} rows of {columns} columns, it is past the limit of {MAX_ROWS:,} rows "
+            f"or {MAX_CELLS:,} cells. Keep one station and the columns that you need."
+        )
 
 
-def _check_aligned(content: bytes, width: int) -> None:
-    """Between spaces a blank cell leaves no mark, and the values after it would slide left."""
-    lines = [line.rstrip() for line in content.decode().splitlines()]
-    full = min((len(line) for line in lines if len(line.split()) >= width), default=0)
-    for line in lines:
-        cells = line.split()
-        if 1 < len(cells) < width and len(line) >= full and DATED.fullmatch(cells[0]):
-            raise InputError(
-                f"The row {line[:60]!r} has fewer values than the header has names. Write missing "
-                "values as NA, or separate the columns by commas."
-            )
-
-
-def _candidates(
-    lines: list[str], separator: str
-) -> Iterator[tuple[tuple[int, int], str, int, list[str], int]]:
-    """Yield the score, separator, line, names and first line of data of each possible header."""
+def _cells(content: bytes, start: int, width: int, layout: _Layout) -> pd.DataFrame:
+    _check_extent(max(content.count(b"\n", start), content.count(b"\r", start) // 2), width)
+    separator, body = layout.separator, memoryview(content)[start:]
     if separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
+        body = memoryview(aligned.with_blanks_marked(bytes(body), width, layout.spans))
+    # One more column than the header has shows whether any row spills over.
+    names = separator.join(map(str, range(width + 1))).encode("ascii")
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(b"\n".join([names, body])),
+            sep=r"\s+" if separator == " " else separator,
+            usecols=range(width + 1),
+            index_col=False,
+            dtype=object,
+            skipinitialspace=True,
+            encoding="utf-8",
+        ).rename(columns=int)
+    except pd.errors.ParserError as error:
+        if "out of memory" in str(error):
+            raise MemoryError from error
+        raise InputError(f"Its rows cannot be told apart ({error}).") from error
+    beyond = pd.to_numeric(cells.pop(width).dropna(), errors="coerce").dropna()
+    for _, row in cells.loc[beyond.index[:100]].iterrows():
+        if _is_data(row.dropna().str.strip().tolist()):
+            raise InputError(
+                f"The row that starts {separator.join(row.dropna()[:4])!r} has more values than "
+                "the header has names. With decimal commas, separate the columns by semicolons."
+            )
+    return cells.dropna(how="all")
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Tell a row of values: it has a date, or is all numbers that do not just count its columns."""
+    if len(cells) > 1 and any(map(DATED.fullmatch, cells)):
+        return True
+    numbers = [cell for cell in cells if cell]
+    counting = numbers[:12] == [str(n) for n in range(1, 13)]
+    plain = all(re.fullmatch(r"[-+]?[\d.,]+", cell) for cell in numbers)
+    return len(numbers) >= 4 and plain and not counting
+
+
+def _rows(lines: list[str], separator: str) -> list[_Row]:
+    if separator == " ":
+        lines = [" ".join(_uncommented(line).split()) for line in lines]
+    elif not any(separator in line for line in lines):
+        return []
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, at = [], 0
     try:
         for row in reader:
-            row = [" ".join(cell.split()) for cell in row]
-            if any(row):
-                rows.append((at, row, len(row) > 1 and any(map(DATED.fullmatch, row))))
+            cells = [" ".join(cell.split()) for cell in row]
+            if not re.fullmatch(r"[-=_+:]*", "".join(cells)):  # neither empty nor a ruled line
+                rows.append(_Row(at, cells, _is_data(cells)))
             at = reader.line_num
     except csv.Error:
-        return
-    for index, (top, names, dated) in enumerate(rows):
-        following = rows[index + 1 : index + 5]
-        first = next((n for n, (_, _, is_data) in enumerate(following) if is_data), None)
-        if dated or first is None or len(names) < 2:
-            continue
-        if len(names) > MAX_COLUMNS:
-            raise InputError(f"It has more than the limit of {MAX_COLUMNS:,} columns.")
-        by_month = len(set(map(month_number, names)) - {None}) == 12
-        score = sum(bool(recognise(name)) for name in names) + 12 * by_month, sum(map(bool, names))
-        for _, units, _ in following[:first]:
-            # USGS has column widths such as "14n" where others have units.
-            if len(units) > 1 and not re.fullmatch(r"\d+[sdn]", units[-1]):
-                units = [""] * (len(names) - len(units)) * (separator == " ") + units
-                units = [unit.strip("()[]-") for unit in units] + [""] * len(names)
-                names = [
-                    f"{name} ({unit})" if unit and f"({unit})" not in name else name
-                    for name, unit in zip(names, units, strict=False)
-                ]
-        yield score, separator, top, names, following[first][0]
+        pass
+    return rows
 
 
-def _unfold(table: Table) -> Table:
-    """Turn one row a year and one column a month into one row a month."""
-    months = {at: n for at, header in enumerate(table.headers) if (n := month_number(header))}
-    if sorted(months.values()) != list(range(1, 13)):
-        return table
-    years = table.cells.apply(lambda cells: cells.str.fullmatch(r"\s*[12]\d{3}\s*").sum())
-    names = [name_of(header) for header in table.headers]
-    if "day" in names or min(months) == 0:
-        raise InputError("A table with one column a month needs one row a year, the year first.")
-    year = names.index("year") if "year" in names else years[: min(months)].idxmax()
-    rows = table.cells.rename(columns={year: "year"})
-    # NASA POWER stacks such tables, and names each one's variable in a column.
-    rows["name"] = rows[names.index("parameter")] if "parameter" in names else "value"
-    rows["repeat"] = rows.groupby(["name", "year"]).cumcount()
-    long = rows.melt(["year", "repeat", "name"], list(months), var_name="month").dropna()
-    long["month"] = long["month"].map(months).astype(str)
-    cells = long.pivot(index=["year", "month", "repeat"], columns="name", values="value")
-    cells = cells.droplevel("repeat").reset_index().astype(object)
-    headers = list(cells.columns)
-    title = f"{table.title}\n{table.headers[year]}"
-    return Table(title, headers, cells.set_axis(range(len(headers)), axis=1), table.separator, True)
+def _uncommented(line: str) -> str:
+    return re.sub(r"^[#@!]", " ", line)
+
+
+def _layout(lines: list[str], separator: str) -> _Layout | None:
+    """Find the first stretch of values under meaningful names, or else under any or none."""
+    rows = _rows(lines, separator)
+    starts = [n for n, row in enumerate(rows) if row.is_data and not (n and rows[n - 1].is_data)]
+    found: list[_Layout] = []
+    for start in starts[:20]:
+        before = reversed(rows[max(start - HEADER_ROWS, 0) : start])
+        above = list(takewhile(lambda row: not row.is_data, before))[::-1]
+        data = list(takewhile(lambda row: row.is_data, rows[start:]))
+        layout = _headed(lines, separator, above, data)
+        if found and not layout.heading and layout.width <= found[-1].width:
+            found[-1] = found[-1]._replace(rows=found[-1].rows + layout.rows)
+        else:
+            found.append(layout)
+    if not found:
+        return None
+    # A short stretch under no meaningful names, such as a station's position, is part of the title.
+    tables = [each for each in found[:-1] if each.rows >= 10 or each.meanings >= 2] + found[-1:]
+    if tables[0].rows >= 50:
+        return tables[0]
+    return max(tables, key=lambda each: (min(each.meanings, 2), each.rows >= 3))
+
+
+def _headed(lines: list[str], separator: str, above: list[_Row], data: list[_Row]) -> _Layout:
+    values = [row.cells for row in data[:20]]
+    width = max(map(filled, values))
+    _check_extent(0, width)
+    heading, spans = best_heading([row.cells for row in above], values), []
+    if separator == " ":
+        over = [_uncommented(lines[row.line]) for row in above]
+        body = [lines[row.line] for row in data]
+        spans = aligned.spans(over, body)
+        if spans and over:
+            names, cells = ([aligned.spread(x, spans) for x in part] for part in (over, body[:20]))
+            lined_up = best_heading(names, cells)
+            if lined_up and lined_up.meanings >= (heading.meanings if heading else 0):
+                heading = lined_up
+            else:
+                spans = []
+    if not heading:
+        width = len(spans) or max(filled(row.cells) for row in data)
+    top = above[heading.row].line if heading else data[0].line
+    return _Layout(separator, heading, top, data[0].line, width, spans, len(data))

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.stations.files.reader import Hints, read
+from stationbook.stations.files.hints import Hints
+from stationbook.stations.files.parts import read
 from stationbook.stations.services import fetching
 from stationbook.stations.services.fetching import DownloadError, TryAgain
 from stationbook.stations.station import Station
