@@ -19,6 +19,7 @@ from stationbook.paths import book_folder
 from stationbook.publishing.kit.guides import guide_files
 from stationbook.publishing.kit.lessons import Lesson
 from stationbook.publishing.kit.notebooks import chapter_notebook, checks_file, setup_check
+from stationbook.results.locking import locked
 from stationbook.results.owned import OwnedFolder, safe_name
 from stationbook.stations import saved
 from stationbook.stations.bundled import catalogue
@@ -39,24 +40,24 @@ def write_kits(
     ``source`` and the reading ``options`` name the class's own station, if it has one. A file that
     someone has changed is left alone.
     """
-    folder, entries = OwnedFolder(out), list(chapters().values())
+    OwnedFolder(out)  # Refuses a path that cannot be a folder.
+    entries = list(chapters().values())
     if not entries:
         raise InputError(f"{book_folder()} has no chapters to make a kit of.")
     for entry in entries:
         copy_of(entry, {})  # Refuses a notebook that is behind its script, before the long part.
-    with TemporaryDirectory() as scratch:
+    station = load(source, **options) if source else None
+    with locked(out, tell), TemporaryDirectory() as scratch:
         kits = [Path(scratch, role) for role in ROLES]
         _start(kits, out, entries)
-        station = None
-        if source:
-            station = load(source, **options)
+        if source and station:
             lessons = _tried(entries, station, _carried(source, options, kits, station), kits, tell)
         else:
             lessons = [_as_usual(entry, kits) for entry in entries]
         for kit in kits:
             for name, content in _files(kit.name, lessons, station).items():
                 _write(kit / name, content)
-        spared = folder.publish(Path(scratch), around_theirs=True)
+        spared = OwnedFolder(out).publish(Path(scratch), around_theirs=True)
 
     for lesson in lessons:
         if lesson.stays:

@@ -1,7 +1,6 @@
 """Help for Sphinx's search: the words that people type, and excerpts that need no server."""
 
 import re
-from functools import cache
 
 import yaml
 from bs4 import BeautifulSoup
@@ -11,7 +10,6 @@ from stationbook.paths import SOURCES
 TEXT = "p, li, dt, dd, tr, pre, img"
 
 
-@cache
 def other_words() -> dict[str, str]:
     """For a word that people type, a pattern for what the book says instead."""
     groups = yaml.safe_load((SOURCES / "book" / "templates" / "search_words.yml").read_bytes())
