@@ -1,8 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from statsmodels.stats.outliers_influence import variance_inflation_factor
-from statsmodels.tools import add_constant
 
 from stationbook.errors import InputError
 from stationbook.features.collinearity import condition_number, variance_inflation
@@ -15,11 +13,10 @@ def correlated(seed=0):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_vif_agrees_with_statsmodels_on_the_complete_rows(seed):
+def test_vif_is_the_inverse_correlations_diagonal_on_the_complete_rows(seed):
     X = correlated(seed)
     X.loc[:9, "b"] = np.nan
-    design = add_constant(X.dropna()).to_numpy()
-    expected = [variance_inflation_factor(design, column) for column in range(1, 5)]
+    expected = np.diag(np.linalg.inv(X.dropna().corr()))
     np.testing.assert_allclose(variance_inflation(X), expected, rtol=1e-8)
 
 

@@ -1,10 +1,13 @@
 """How far predictors repeat one another."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LinearRegression
 
 from stationbook.errors import InputError
+
+EXACT = 1e12  # above this, a VIF measures only rounding
 
 
 def variance_inflation(X: pd.DataFrame) -> pd.Series:
@@ -13,14 +16,14 @@ def variance_inflation(X: pd.DataFrame) -> pd.Series:
     It is 1 for a predictor that the others say nothing about, and infinite for one that they
     fix exactly. Only complete rows are used.
     """
-    Z = _standardised(X)
+    from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-    def factor(name: str) -> float:
-        others = Z.assign(**{name: 0.0})
-        left = 1 - LinearRegression().fit(others, Z[name]).score(others, Z[name])
-        return 1 / left if left > 1e-12 else np.inf
-
-    return pd.Series({name: factor(name) for name in Z}, name="vif")
+    design = _standardised(X).assign(constant=1.0).to_numpy()
+    # An exact dependence is an answer here, though statsmodels warns of it.
+    with warnings.catch_warnings(action="ignore"):
+        factors = [variance_inflation_factor(design, column) for column in range(X.shape[1])]
+    vif = pd.Series(factors, X.columns, name="vif")
+    return vif.where(vif < EXACT, np.inf)
 
 
 def condition_number(X: pd.DataFrame) -> float:

@@ -24,12 +24,9 @@ class MonthMedianImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        months, values = _months(X), X.to_numpy(dtype=float)
-        by_month = np.where(
-            months[:, None, None] == np.arange(12)[:, None], values[:, None], np.nan
-        )
-        medians = _median(by_month)
-        self.medians_ = np.where(np.isnan(medians), _median(values), medians)
+        months = _months(X)
+        medians = X.groupby(months).median().reindex(range(12)).to_numpy(dtype=float)
+        self.medians_ = np.where(np.isnan(medians), X.median().to_numpy(dtype=float), medians)
         self.feature_names_in_, self.n_features_in_ = X.columns.to_numpy(), X.shape[1]
         return self
 
@@ -46,10 +43,3 @@ def _months(X: pd.DataFrame) -> np.ndarray:
     if not isinstance(X, pd.DataFrame) or not isinstance(X.index, pd.DatetimeIndex):
         raise InputError("Month medians need a frame indexed by date: impute before other steps.")
     return X.index.month.to_numpy() - 1
-
-
-def _median(values: np.ndarray) -> np.ndarray:
-    """``np.nanmedian`` down the rows, without its warning or its cost on small tables."""
-    count = (~np.isnan(values)).sum(axis=0)
-    middle = np.stack([(count - 1) // 2, count // 2])
-    return np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0)
