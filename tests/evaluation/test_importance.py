@@ -2,11 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import inspection
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 
 from stationbook.errors import InputError
-from stationbook.evaluation.importance import permutation_importance, vip
+from stationbook.evaluation.backtest import backtest
+from stationbook.evaluation.importance import mean_weights, permutation_importance, vip, weights
+from stationbook.evaluation.splits import WalkForward
+from stationbook.models.normal_interval import NormalInterval
 
 
 def rows(seed=0):
@@ -55,3 +63,19 @@ def test_with_one_component_vip_is_proportional_to_correlation():
     X, y = rows()
     r = X.corrwith(y).abs()
     np.testing.assert_allclose(vip(PLSRegression(1).fit(X, y)), r / np.sqrt((r**2).mean()))
+
+
+def test_weights_are_read_through_scalers_and_a_model_without_any_is_left_out():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["a", "b"])
+    X.index = pd.date_range("2001", periods=60)
+    line = make_pipeline(StandardScaler(), LinearRegression())
+    models = {
+        "line": NormalInterval(TransformedTargetRegressor(line, transformer=StandardScaler())),
+        "tree": DecisionTreeRegressor(max_depth=1),
+        "knn": KNeighborsRegressor(),
+    }
+    split = WalkForward("2001-02-10", 10)
+    _, found = backtest(models, X, -7 * X["b"], split=split, inspect=weights, n_jobs=1)
+    table = mean_weights(found)
+    assert list(table) == [("coefficient", "line"), ("importance", "tree")]
+    np.testing.assert_allclose(table, [[0, 0], [-1, 1]], atol=1e-9)

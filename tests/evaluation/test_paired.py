@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from stationbook.errors import InputError
-from stationbook.evaluation.paired import bootstrap_mean, wilcoxon_holm
+from stationbook.evaluation.paired import across, bootstrap_mean, wilcoxon_holm
 
 
 def test_the_interval_agrees_with_scipy():
@@ -35,3 +35,23 @@ def test_ten_comparisons_need_nine_years(years, significant):
 def test_an_unknown_reference_is_refused():
     with pytest.raises(InputError, match="'ols'"):
         wilcoxon_holm(pd.DataFrame({"a": [1, 2], "b": [2, 3]}), "ols")
+
+
+def experiment(errors, first="2001-01-01", target="tmean"):
+    dates = pd.date_range(first, periods=len(errors))
+    rows = errors.set_axis(dates).rename_axis("date").reset_index()
+    rows = rows.melt("date", var_name="model", value_name="predicted")
+    return rows.assign(observed=0.0, horizon=0, target=target)
+
+
+def test_two_experiments_are_compared_on_their_shared_dates():
+    errors = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    new = experiment((errors * [0.5, 1]).iloc[100:], "2001-04-11")
+    table = across(new, experiment(errors), ["a", "b"])
+    np.testing.assert_allclose(table["against_mae"], errors.iloc[100:].abs().mean())
+    np.testing.assert_allclose(table["skill"], [0.5, 0])
+    assert table["p_value"].round(6).tolist() == [0, 1]
+    with pytest.raises(InputError, match="one target"):
+        across(new, experiment(errors, target="tmin"), ["a"])
+    with pytest.raises(InputError, match="shared dates"):
+        across(new, experiment(errors, "1990"), ["a"])

@@ -42,3 +42,9 @@ def test_refusals():
         diagnose(pd.concat([rows, rows]), X)
     with pytest.raises(InputError, match="complete"):
         diagnose(rows, X[1:])
+
+
+def test_durbin_watson_pairs_no_days_across_a_gap():
+    rows, X, _ = case(280)
+    rows["observed"] = 5 + np.repeat(np.tile([1.0, 9, -2, 9], 10), 7)
+    assert diagnose(rows[rows["observed"] < 9], X)["durbin_watson"].item() == 0

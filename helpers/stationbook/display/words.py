@@ -68,6 +68,7 @@ METRICS = {
     "breusch_pagan_p_value": "Breusch–Pagan p",
     "shapiro_wilk_p_value": "Shapiro–Wilk p",
     "width": "Mean width (°C)",
+    "width_sd": "Mean width (SD)",
     "half_width": "Half-width (°C)",
 }
 LEVEL = 0.05

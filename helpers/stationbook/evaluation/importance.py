@@ -5,9 +5,39 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.pipeline import Pipeline
 
 from stationbook.errors import InputError
+from stationbook.evaluation.fitting import Fit
+from stationbook.models.normal_interval import NormalInterval
+
+
+def weights(fit: Fit) -> pd.Series | None:
+    """For ``inspect``: a model's weight for each predictor, or None if it has none.
+
+    The series is named ``"coefficient"`` or ``"importance"``. Coefficients are those of the model
+    inside any scalers, so they are standardised where its predictors and target are.
+    """
+    model = fit.model.estimator_ if isinstance(fit.model, NormalInterval) else fit.model
+    model = model.regressor_ if isinstance(model, TransformedTargetRegressor) else model
+    model = model[-1] if isinstance(model, Pipeline) else model
+    for kind, attribute in {"importance": "feature_importances_", "coefficient": "coef_"}.items():
+        values = np.ravel(getattr(model, attribute, []))
+        if len(values) == fit.X_train.shape[1]:
+            return pd.Series(values, fit.X_train.columns, name=kind, dtype=float)
+    return None
+
+
+def mean_weights(found: Mapping[str, Sequence[pd.Series]]) -> pd.DataFrame:
+    """What ``weights`` found, averaged over the folds: a column for each kind and model."""
+    means = {
+        (folds[0].name, model): pd.DataFrame(folds).mean()
+        for model, folds in found.items()
+        if folds
+    }
+    return pd.DataFrame(means)
 
 
 def permutation_importance(

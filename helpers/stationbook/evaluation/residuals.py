@@ -5,6 +5,7 @@ from scipy import stats
 
 from stationbook.errors import InputError
 from stationbook.evaluation.scores import varying
+from stationbook.features.lags import step_of
 
 SHAPIRO_LIMIT = 5000  # SciPy's p-value is not accurate for more values
 
@@ -23,11 +24,10 @@ def diagnose(predictions: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
     -------
     pandas.DataFrame
         By model: ``residual_mean``; ``durbin_watson`` (2 without autocorrelation, less when
-        errors persist); ``breusch_pagan_p_value`` (constant variance, in Koenker's form); and
-        ``shapiro_wilk_p_value`` (normality, of the latest 5,000 residuals).
+        errors persist; of neighbouring dates only); ``breusch_pagan_p_value`` (constant variance,
+        in Koenker's form); and ``shapiro_wilk_p_value`` (normality, of the latest 5,000).
     """
     from statsmodels.stats.diagnostic import het_breuschpagan
-    from statsmodels.stats.stattools import durbin_watson
 
     if varying(predictions) or predictions.duplicated(["model", "date"]).any():
         raise InputError("Diagnose one experiment at a time, with each date predicted once.")
@@ -41,10 +41,16 @@ def diagnose(predictions: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
         exog = exog.loc[:, exog.nunique() > 1].assign(constant=1.0)
         table[name] = {
             "residual_mean": residual.mean(),
-            "durbin_watson": durbin_watson(residual),
+            "durbin_watson": _durbin_watson(residual),
             "breusch_pagan_p_value": het_breuschpagan(residual, exog)[1]
             if exog.shape[1] > 1
             else 1.0,
             "shapiro_wilk_p_value": stats.shapiro(residual.iloc[-SHAPIRO_LIMIT:]).pvalue,
         }
     return pd.DataFrame(table).T.rename_axis("model")
+
+
+def _durbin_watson(residual: pd.Series) -> float:
+    """The usual statistic, but for pairs on either side of a gap, which would look independent."""
+    changes = residual.asfreq(step_of(residual.index)).diff()
+    return (len(residual) - 1) * (changes**2).mean() / (residual**2).sum()

@@ -6,9 +6,10 @@ own as well, such as ``RepeatedKFold``.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from math import ceil
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,21 @@ class WalkForward(Chronological):
         if self.step < 1:
             raise InputError(f"The refit step must be 1 or more, not {self.step}.")
         return pd.date_range(_date(self.test_start), dates[-1], freq=self.step * step_of(dates))
+
+    def at_most(self, folds: int, dates: pd.DatetimeIndex) -> Self:
+        """This split, testing no more than ``folds`` of its blocks on these dates.
+
+        One week in 26 would be only Januaries and Julys. So ``every`` may be up to a quarter more
+        than it need be, if that spreads the blocks better round the year.
+        """
+        days = self.origins(dates).day_of_year.to_numpy()
+
+        def widest_gap(every: int) -> int:
+            tested = np.sort(days[::every])
+            return np.diff(tested, append=tested[:1] + 365).max(initial=0)
+
+        least = max(ceil(len(days) / folds), 1)
+        return replace(self, every=min(range(least, int(1.25 * least) + 1), key=widest_gap))
 
 
 @dataclass(frozen=True)
