@@ -1,21 +1,23 @@
-"""The Zonguldak chapter's standard grids beside the paper's, at Busan (about 20 minutes).
+"""The Zonguldak chapter's standard grids beside the paper's, at Busan.
 
-    python benchmarks/tuning.py
+    python benchmarks/tuning.py             both (about 20 minutes)
+    python benchmarks/tuning.py standard    one set of grids
 
-The table, the models and the grids are the chapter's own: its cells tagged "recipe" are executed.
-Finished folds are kept in `_build/`; delete them to fit afresh.
+The table, the models and the grids are the chapter's own: its cells are executed as far as the
+one that defines `inner`. Finished folds are kept in `_build/`; delete them to fit afresh.
 """
 
+import io
 import shelve
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
-from types import SimpleNamespace
+from typing import Any
 
 import jupytext
 import pandas as pd
 from sklearn.model_selection import RepeatedKFold
-from threadpoolctl import threadpool_limits
 
-import stationbook
 from stationbook.evaluation.backtest import backtest
 from stationbook.evaluation.scores import score
 
@@ -24,29 +26,33 @@ NOTEBOOK = ROOT / "notebooks" / "zonguldak_ablation.py"
 OUTER = RepeatedKFold(n_splits=5, n_repeats=1, random_state=42)
 
 
-def recipe() -> SimpleNamespace:
-    names = {"record": stationbook.load("busan"), "monthly_extremes": True}
+def recipe() -> dict[str, Any]:
+    names: dict[str, Any] = {}
     for cell in jupytext.read(NOTEBOOK).cells:
-        if "recipe" in cell.metadata.get("tags", []):
-            exec(cell.source, names)
-    return SimpleNamespace(**names)
+        wanted = cell.cell_type == "code" and "aside" not in cell.metadata.get("tags", [])
+        if wanted and "inner" not in names:
+            with redirect_stdout(io.StringIO()):
+                exec(cell.source, names)
+    return names
 
 
-def grids(study: SimpleNamespace) -> None:
+def main(efforts: list[str]) -> None:
     (ROOT / "_build").mkdir(exist_ok=True)
-    mae = {}
+    study, mae = recipe(), {}
+    scenarios = {"full": study["X"], "non_thermal": study["X"].drop(columns=["tmin", "tmax"])}
     with shelve.open(str(ROOT / "_build" / "tuning-benchmark")) as store:
-        for scenario in ("full", "non_thermal"):
-            X = study.scenarios[scenario]
-            for effort in ("paper", "standard"):
-                models = study.tuned(getattr(study, f"{effort}_grids"), X, study.inner)
-                options = {"split": OUTER, "allow_missing": True, "store": store, "n_jobs": 1}
-                by_fold = score(backtest(models, X, study.y, **options), by="fold")
-                mae[scenario, effort] = by_fold["mae"].groupby("model", sort=False).mean()
-            mae[scenario, "difference"] = mae[scenario, "standard"] - mae[scenario, "paper"]
+        for scenario, X in scenarios.items():
+            for effort in efforts:
+                study["grids"] = study[f"{effort}_grids"]
+                models = {
+                    name: study["tuned"](name, X.shape[1], study["inner"])
+                    for name in study["models"]
+                }
+                rows = backtest(models, X, study["y"], split=OUTER, allow_missing=True, store=store)
+                by_fold = score(rows, by="fold")["mae"]
+                mae[scenario, effort] = by_fold.groupby("model", sort=False).mean()
     print(pd.DataFrame(mae).round(3).to_string())
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        grids(recipe())
+    main(sys.argv[1:] or ["paper", "standard"])

@@ -11,17 +11,18 @@
 # %% [markdown]
 # # Keosauqua: does splitting the weather into time scales help?
 #
-# Al-Saeedi and colleagues (2025) estimated daily temperature at Keosauqua, Iowa, from sunshine,
-# wind, moisture and a river. They split each predictor into slow, seasonal and fast parts, and
-# the R² of XGBoost rose from 0.80 to 0.91. They tested it by walking forward in time. But the usual
-# filter averages days on both sides. What did it add, and could it have been known that day?
+# Al-Saeedi and colleagues (2025) estimated daily temperature at Keosauqua, Iowa, from the same
+# day's sunshine, wind, moisture and river. They split each predictor into slow, seasonal and fast
+# parts, and the R² of XGBoost rose from 0.80 to 0.91. They tested it by walking forward in time,
+# and they caution that it is one place and one span of years. What does the split add, and could
+# it have been known on the day?
 #
 # You will:
 #
-# 1. split a record with the Kolmogorov–Zurbenko (KZ) filter, and model each part;
-# 2. check the models' errors, and give any model a prediction interval;
-# 3. measure how far into the future a predictor reads, with a check that you can reuse;
-# 4. repeat the study without the future, beside the calendar and "same as yesterday".
+# 1. split a record with the Kolmogorov–Zurbenko (KZ) filter, and repeat the paper's comparison;
+# 2. see why a walk-forward score means little until its refit step is stated;
+# 3. measure how far into the future a predictor reads, and whether that helped;
+# 4. check the models' errors, and give any model a prediction interval.
 #
 # **Time:** about 60 minutes. **Needs:** a little pandas and scikit-learn, and the pages on
 # [splitting time](../book/concepts/splitting.md) and [leakage](../book/concepts/leakage.md).
@@ -37,49 +38,50 @@ keep = []  # columns to carry that are no standard variable
 header = ""  # column names, for a file that has none
 encoding = ""  # the encoding of a file whose letters come out wrong
 effort = "standard"  # quick, standard or paper
-test_start = ""  # first test date; by default 2017, or the last third of the record
-refit_step = 0  # days between refits; 0 leaves it to the effort
+test_start = ""  # first test date; by default 2017, or the last third of the years used
+refit_step = 0  # days between refits; 0 means a week, or two at quick effort
 
-# %% tags=["hide-input"]
+# %%
 import time
+from dataclasses import replace
 
 import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
-from sklearn import clone
-from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.compose import (
+    TransformedTargetRegressor,
+    make_column_selector,
+    make_column_transformer,
+)
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import RandomForestRegressor, VotingRegressor
 from sklearn.linear_model import Lasso, LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
-from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
+from stationbook import Holdout, WalkForward, evaluate, look_ahead
 from stationbook.chapter import Chapter
-from stationbook.display import diagnostics, figures
+from stationbook.display import contrasts, diagnostics, figures, predictors
 from stationbook.display.style import colour
-from stationbook.display.words import is_clear, label, listing, name_of, say, verdict
+from stationbook.display.words import label, listing, name_of, say, with_unit
 from stationbook.errors import CannotRun
-from stationbook.evaluation.backtest import backtest
+from stationbook.evaluation.importance import mean_weights, weights
 from stationbook.evaluation.intervals import conformal, coverage
-from stationbook.evaluation.look_ahead import look_ahead
+from stationbook.evaluation.paired import across
 from stationbook.evaluation.residuals import diagnose
-from stationbook.evaluation.scores import score, skill, stack
-from stationbook.evaluation.significance import compare
-from stationbook.evaluation.splits import Holdout, WalkForward
 from stationbook.features.calendar import calendar_terms
 from stationbook.features.kz import decompose, kz
 from stationbook.features.lags import lags
 from stationbook.features.rows import study_period, usable_predictors
-from stationbook.models.baselines import Calendar, Persistence
 from stationbook.models.lstm import HOW_TO_INSTALL, LSTM, torch_is_installed
 from stationbook.models.normal_interval import NormalInterval
 from stationbook.models.smoothing import ExponentialSmoothing
+from stationbook.models.thinned import Thinned
 
+# %%
 chapter = Chapter(
     "keosauqua",
     globals(),
@@ -111,28 +113,51 @@ record = chapter.read_station()
 # %% [markdown]
 # ## What did the paper do?
 #
-# The target is the day's mean temperature in 2009–2020, and the predictors are seven other
-# measurements of the same day. We use those that this record has, leaving out the patchiest until
-# four fifths of the days are complete. Streamflow enters as its logarithm; we add 0.01 m³/s
-# first, since rivers run dry. A record with none of the seven gets a stand-in: the day's range of
-# temperature, which widens under clear, dry skies. A record that lacks the paper's years is used
-# whole.
+# The target is the day's mean temperature in 2009–2020. A record that lacks those years gives its
+# latest twelve. The filters will need some years on either side, so we keep those where we can.
 
 # %%
 period = study_period(record.data["tmean"], (2009, 2020), test_from=2017, test_start=test_start)
-data = record.data.loc[period.dates]
-y = data["tmean"]
+if not period.papers_years and not test_start:
+    period = study_period(record.data["tmean"].dropna().tail(4383), train_share=2 / 3)
+margin = pd.DateOffset(years=3)
+data = record.data.loc[period.start - margin : period.end + margin]
+y = data["tmean"].loc[period.dates]
 
+# %% [markdown]
+# The predictors are seven other measurements of the same day. We use those that this record has,
+# leaving out the patchiest until four fifths of the days are complete. Streamflow enters as its
+# logarithm, plus 0.01 m³/s since rivers run dry. A record with none of the seven gets a stand-in:
+# the day's range of temperature, which widens under clear, dry skies.
+
+# %%
 wanted = ["radiation", "soil_moisture", "wind", "humidity", "precipitation"]
 wanted += ["streamflow", "groundwater_depth"]
 used = usable_predictors(data, wanted, y)
-weather = data[used]
-if "streamflow" in used:
-    weather["log_streamflow"] = np.log(weather.pop("streamflow").clip(lower=0) + 0.01)
-if not used:
-    if len(usable_predictors(data, ["tmin", "tmax"], y)) < 2:
-        raise CannotRun(f"This needs tmin and tmax, or one of {', '.join(wanted)}, on most days.")
-    weather["daily_range"] = data["tmax"] - data["tmin"]
+if not used and len(usable_predictors(data, ["tmin", "tmax"], y)) < 2:
+    raise CannotRun(f"This needs tmin and tmax, or one of {', '.join(wanted)}, on most days.")
+
+
+# %%
+def weather(data):
+    if not used:
+        return (data["tmax"] - data["tmin"]).to_frame("daily_range")
+    table = data[used]
+    if "streamflow" in used:
+        table["log_streamflow"] = np.log(table.pop("streamflow").clip(lower=0) + 0.01)
+    return table
+
+
+# %%
+study = y.to_frame().join(weather(data))
+chapter.table(study.agg(["mean", "std", "min", "max"]).T.rename(with_unit), "variables")
+
+# %% tags=["remove-input"]
+say(
+    f"This run uses {period.start:%Y-%m-%d} to {period.end:%Y-%m-%d}. Of the paper's predictors, "
+    f"too patchy: {listing(name for name in wanted if name in data and name not in used)}. "
+    f"Not in this record: {listing(name for name in wanted if name not in data)}."
+)
 
 # %% [markdown]
 # ### Three time scales
@@ -146,289 +171,380 @@ if not used:
 #   + \underbrace{x - \mathrm{KZ}(15, 5)}_{\text{short-term}}.
 # $$
 #
-# The paper states only the first filter; the second is our choice. We take it to use the standard
-# form, in which each average is **centred** on its day. Short gaps are bridged, and holes longer
-# than half a window stay blank.
+# The paper states only the first filter; the second is our choice. Nor does it say where a window
+# lies. **We assume that each is centred on its day**, as is usual for this filter, and later try
+# the other way too. Short gaps are bridged, and holes longer than half a window stay blank.
 
 # %%
-parts = decompose(weather, slow=(365, 3), fast=(15, 5))
-target = decompose(y, slow=(365, 3), fast=(15, 5))
-diagnostics.components(y, target)
-chapter.figure("components", "Temperature and its long-term, seasonal and short-term parts.")
+slow, fast = (365, 3), (15, 5)
 
-# %% tags=["remove-input"]
-sd = {scale: part["tmean"].std() for scale, part in target._asdict().items()}
-say(
-    f"Mind the vertical scales. The standard deviation is {sd['seasonal']:.1f} °C for the seasonal "
-    f"part, {sd['short_term']:.1f} °C for the short-term part and {sd['long_term']:.1f} °C for the "
-    "long-term part. Distrust the last within a year or so of either end or of a hole: its window "
-    "is cut short there, so it leans towards whichever season is left in it."
-)
 
-# %% [markdown]
-# Smoothing makes variables alike. The paper shows this with a heatmap and a list of the most
-# correlated pairs, and gives it as the reason for trying ridge and lasso.
+def split_up(table, trailing=False):
+    return decompose(table, slow, fast, trailing=trailing)
+
 
 # %%
-correlation = decompose(weather.join(y)).side_by_side().corr()
-above_diagonal = np.triu(np.ones(correlation.shape, bool), 1)
-pairs = correlation.where(above_diagonal).stack().rename_axis(["first", "second"]).rename("r")
-strong = pairs[pairs.abs() >= 0.7].sort_values(key=abs, ascending=False)
-
-# %% tags=["remove-input"]
-_, ax = plt.subplots(figsize=(8, 3.5 + len(correlation) / 6))
-shades = {"cmap": "RdBu_r", "vmin": -1, "vmax": 1, "xticklabels": True, "yticklabels": True}
-named = correlation.rename(index=label, columns=label)
-sns.heatmap(named, ax=ax, cbar_kws={"label": "Correlation"}, **shades).grid(False)
-ax.tick_params(labelsize=8)
-chapter.figure("correlations", "A heatmap of the correlations between all the components.")
-say(
-    "Each block on the diagonal is one time scale, and deep colour of either sign marks a close "
-    f"pair. Pairs that reach 0.7 in size: {len(strong)} of {pairs.count()}. A long-term curve has "
-    "only a few wiggles, so two of them can match by chance."
-)
-if len(strong):
-    chapter.table(strong.to_frame("Correlation"), "correlated_pairs")
+scales = split_up(data["tmean"])
+sd = scales.side_by_side().loc[period.dates].std()
+diagnostics.components(data["tmean"], scales, period.dates, reach=slow[1] * (slow[0] // 2))
+spreads = ", ".join(f"{name_of(part)} {value:.1f} °C" for part, value in sd.items())
+chapter.figure("components", f"Temperature and its parts. Standard deviations: {spreads}.")
 
 # %% [markdown]
-# ### Five models, walking forward
+# Mind the vertical scales. Near an end of the record or a hole, the long window is cut short and
+# leans towards whichever season is left in it, which can look like a trend. That is why we filter
+# first and cut the years afterwards. Any stretch that is still affected is dotted.
 #
-# Walk-forward validation fits on all the past, predicts the next stretch, adds it to the past and
-# fits again. The paper gives neither the first test date nor the length of a stretch. We test on
-# the last third and let the effort set the step, which grows for records longer than twelve years.
+# ### The models
 #
 # The linear models see predictors and target standardised within each fold, and carry a textbook
 # 95% interval for later. The small lasso penalty and the forest's settings are ours.
 
+
 # %%
-longer = max(len(data) / 4383, 1)
-step = refit_step or round(chapter.by_effort(quick=731, standard=122, paper=7) * longer**2)
-trees = chapter.by_effort(quick=10, standard=40, paper=100)
-epochs = chapter.by_effort(quick=3, standard=15, paper=50)
+def standardised(*steps):
+    pipeline = make_pipeline(*steps[:-1], StandardScaler(), steps[-1])
+    return TransformedTargetRegressor(pipeline, transformer=StandardScaler())
 
 
-def standardised(model, columns=slice(None)):
-    scale = ColumnTransformer([("scale", StandardScaler(), columns)])
-    return TransformedTargetRegressor(make_pipeline(scale, model), transformer=StandardScaler())
+trees = chapter.by_effort(quick=4, standard=30, paper=100)
+boosting = chapter.by_effort(quick={"n_estimators": 15, "max_bin": 64}, standard={}, paper={})
 
-
-linear = {"linear": LinearRegression(), "ridge": Ridge(), "lasso": Lasso(0.01, max_iter=100_000)}
-ensembles = {
-    "xgboost": XGBRegressor(n_jobs=1, random_state=0),
+# %% tags=["models"]
+models = {
+    "linear": NormalInterval(standardised(LinearRegression())),
+    "ridge": NormalInterval(standardised(Ridge())),
+    "lasso": NormalInterval(standardised(Lasso(0.01, max_iter=100_000))),
     "random_forest": RandomForestRegressor(trees, max_features=1 / 3, random_state=0),
+    "xgboost": XGBRegressor(**boosting, n_jobs=1, random_state=0),
 }
-models = {name: NormalInterval(standardised(model)) for name, model in linear.items()} | ensembles
 
 # %% [markdown]
-# There are five experiments, each a table of predictors and a target. `raw` uses no filter. The
-# next three predict one part of the temperature from the same part of the predictors. `additive`,
-# the paper's proposal, predicts the temperature itself from all the parts at once.
+# Walk-forward validation fits on all the past, predicts the next stretch, adds it to the past and
+# fits again. The paper gives neither the first test date nor the length of a stretch. We test in
+# the last third of the years, and by default **refit every week**. At `standard` effort only some
+# of those weeks are tested, spread round the seasons: the same score, measured less precisely.
+# `quick` tests a handful of fortnights.
 
 # %%
-recipes = {
-    "raw": (weather, y),
-    "long_term": (parts.long_term, target.long_term["tmean"]),
-    "seasonal": (parts.seasonal, target.seasonal["tmean"]),
-    "short_term": (parts.short_term, target.short_term["tmean"]),
-    "additive": (parts.side_by_side(), y),
-}
+step = refit_step or chapter.by_effort(quick=14, standard=7, paper=7)
+folds = chapter.by_effort(quick=6, standard=30, paper=len(y))
+walk = WalkForward(f"{period.test_start:%Y-%m-%d}", step).at_most(folds, y.index)
+complete = study.notna().all(axis=1)
+days = study.index[complete & complete.shift(fill_value=False)]
 
-# %% tags=["remove-input"]
+# %% [markdown]
+# Every experiment is tested on the same days, those on which today and yesterday are complete.
+# `evaluate` adds the baselines. Horizon 0 means an estimate from the same day's readings.
+
+
+# %%
+def temperature(data):
+    return data["tmean"].loc[period.dates]
+
+
+def run(features, models=models, **changes):
+    usual = {"target": temperature, "horizons": 0, "split": walk, "test_days": days, "unit": "°C"}
+    usual |= {"features": features, "inspect": weights, "store": chapter.store}
+    return evaluate(models, replace(record, data=data), **usual | changes)
+
+
+# %% tags=["remove-input", "aside"]
 if effort == "paper":
-    rows, began = parts.side_by_side().join(y).dropna(), time.perf_counter()
-    for model in models.values():
-        clone(model).fit(rows.drop(columns="tmean"), rows["tmean"])
-    folds = 7 * (len(y[period.test_start :]) // step + 1)
-    minutes = (time.perf_counter() - began) * folds / joblib.cpu_count() / 60
-    print(f"Estimate: under {minutes + 1:.0f} min for {folds:,} folds, from timing one.")
-
-# %% [markdown]
-# We add two baselines: **persistence**, yesterday's value of the target, and the **calendar**,
-# three annual waves. Every experiment is tested on the same days, those on which today and
-# yesterday are both complete. From each fit we keep the weight that it gave each predictor.
+    began = time.perf_counter()
+    run(weather, split=Holdout(walk.test_start), store=None, n_jobs=1)
+    fits = 7 * walk.get_n_splits(y)
+    minutes = 2 * (time.perf_counter() - began) * fits / joblib.cpu_count() / 60
+    print(f"Estimate: about {minutes + 1:.0f} min for {fits:,} folds, from timing one.")
 
 # %%
-complete = weather.join(y).notna().all(axis=1)
-train_days = complete[complete.index < period.test_start].sum()
-comparable = complete & complete.shift(fill_value=False)
-baselines = {"persistence": Persistence(), "calendar": Calendar(harmonics=3)}
-
-
-def weights(fit):
-    if fit.name in linear:
-        return pd.Series(fit.model.estimator_.regressor_[-1].coef_, fit.X_train.columns)
-    return pd.Series(fit.model.feature_importances_, fit.X_train.columns)
-
-
-def walk(X, y, models=models, **options):
-    usual = {"split": WalkForward(period.test_start, step), "baselines": baselines}
-    history = lags(y, 1).where(comparable, axis=0)
-    return backtest(models, X, y, history=history, store=chapter.store, **usual | options)
-
-
-runs, found = {}, {}
-for name, (X, goal) in recipes.items():
-    runs[name], found[name] = walk(X, goal, inspect=weights)
-
-# %% tags=["remove-input"]
-test_days, refits = runs["raw"]["date"].nunique(), runs["raw"]["fold"].nunique()
-say(
-    f"This run uses {'the paper’s years' if period.papers_years else 'the whole record'}, "
-    f"{period.start:%Y-%m-%d} to {period.end:%Y-%m-%d}, and tests from "
-    f"{period.test_start:%Y-%m-%d}. Of {len(data):,} days, **{train_days:,} train the first fit "
-    f"and {test_days:,} test**.\n\n"
-    f"- Predictors: {listing(weather)}{', as a stand-in' * (not used)}.\n"
-    f"- Left out as too patchy: {listing(n for n in wanted if n in data and n not in used)}.\n"
-    f"- Not in this record: {listing(name for name in wanted if name not in data)}."
-)
-chapter.settings(
-    {
-        "Days between refits": (step if refits > 1 else "no refit", "not stated"),
-        "Fits of each model": (refits, "not stated"),
-        "Trees in the forest": (trees, "not stated"),
-        "Predictors tried at a split": ("a third", "not stated"),
-        "Lasso penalty": (0.01, "not stated"),
-        "LSTM epochs": (epochs, "not stated"),
-    }
-)
+raw = run(weather)
+raw.sample
 
 # %% [markdown]
-# The paper gives its errors in standard deviations (SD) of the target. We show degrees too, and
-# its R² for Keosauqua wherever its text prints one.
+# That was `raw`, with no filter. The paper's proposal, `additive`, gives the models all three parts
+# of every predictor. A centred average reads later days, which `evaluate` refuses unless we allow
+# **hindsight**. The paper's own figures stand beside ours wherever its text prints one.
 
 
 # %%
-def scored(name):
-    table, spread = score(runs[name]), recipes[name][1].std()
-    in_sd = (table[["mae", "rmse"]] / spread).add_suffix("_sd")
-    return table[["mae", "rmse"]].join([in_sd, table["r2"], chapter.paper("r2", name)])
+def centred(data):
+    return split_up(weather(data)).side_by_side()
 
 
-scores = pd.concat({name: scored(name) for name in recipes}, names=["experiment"])
-chapter.table(scores, "published_scores")
-
-# %% tags=["remove-input"]
-r2 = scores["r2"].unstack("experiment")
-top = r2.loc[list(models), ["long_term", "seasonal", "short_term"]].max()
-_, axes = plt.subplots(5, figsize=(8, 8.5), sharex=True)
-for ax, name in zip(axes, recipes, strict=True):
-    recent = runs[name][runs[name]["date"] > period.end - pd.DateOffset(years=4)]
-    figures.series(recent, ["ridge", "xgboost"], ax=ax).set(title=label(name), ylabel="°C")
-figures.legend_above(ax)
-chapter.figure("series", "Observed and predicted values over time in the five experiments.")
-say(
-    f"From `raw` to `additive`, R² goes from {r2.raw['ridge']:z.2f} to "
-    f"{r2.additive['ridge']:z.2f} for ridge and from {r2.raw['xgboost']:z.2f} to "
-    f"{r2.additive['xgboost']:z.2f} for XGBoost. Part "
-    f"by part, the best R² of the five models is {top['long_term']:z.2f} long-term, "
-    f"{top['seasonal']:z.2f} seasonal and {top['short_term']:z.2f} short-term"
-    + "; below zero is worse than the test days' own mean"
-    * bool(top.min() < 0)
-    + ". In the figure, a jump in a smooth panel is a refit, or a tree changing leaf. Persistence "
-    f"scores {r2.long_term['persistence']:.3f} on the long-term part, since a smoothed curve "
-    "hardly moves in a day."
-)
+additive = run(centred, hindsight=True)
+chapter.summary(raw, "raw", chapter.paper("r2", "raw"))
+chapter.summary(additive, "additive", chapter.paper("r2", "additive"))
 
 # %% [markdown]
-# Plotting each prediction against its observation shows where the additive models go wrong.
+# The first table is `raw` and the second `additive`. The paper quotes its gain for XGBoost and for
+# ridge, so those are the two that we follow.
 
 # %%
-_, axes = plt.subplots(1, 5, figsize=(8, 2.3), sharex=True, sharey=True)
-for ax, name in zip(axes, models, strict=True):
-    figures.scatter(runs["additive"], name, ax=ax).label_outer()
-chapter.figure("scatter", "Predicted against observed temperature for the five additive models.")
+followed = {name: models[name] for name in ("xgboost", "ridge") if name in models} or models
+lead = next(iter(followed))
+filter_gain = across(additive.predictions, raw.predictions, followed)
+chapter.verdict(f"With the filter: {contrasts.changes(filter_gain)}")
+
+# %% tags=["aside"]
+_, axes = plt.subplots(1, len(models), figsize=(8, 2.3), sharex=True, sharey=True, squeeze=False)
+for ax, name in zip(axes.flat, models, strict=True):
+    figures.scatter(additive.predictions, name, ax=ax).label_outer()
+closest = name_of(additive.best())
+chapter.figure("scatter", f"Predicted against observed in additive: {closest} is the closest.")
 
 # %% [markdown]
 # A perfect model would lie on the line. A cloud flatter than the line is too warm on the coldest
 # days and too cold on the warmest.
 #
-# ### How much does the refit step matter?
+# ## What is that score made of?
 #
-# On a smooth curve, the days just before a test day nearly give its answer, so frequent refits
-# can reward memory. We vary the step over the last year, for ridge and for one tree like the
-# forest's, which is quick to fit but noisy: read the slopes, not the wiggles.
+# The paper has no baseline. Ours never see the predictors: the **calendar** is three annual waves,
+# **persistence** is yesterday's temperature, and **damped persistence** blends that with the
+# normal. Skill, in the tables above, is against the strongest of them.
 
 # %%
-steps = chapter.by_effort(quick=[20, 90, 365], standard=[3, 14, 60, 365], paper=[1, 3, 14, 60, 365])
-tree = DecisionTreeRegressor(max_features=1 / 3, random_state=0)
-cheap = {"ridge": make_pipeline(StandardScaler(), Ridge()), "tree": tree}
-last_year = max(period.test_start, runs["raw"]["date"].max() - pd.Timedelta(days=364))
+chapter.verdict(additive.compare(lead, "calendar"))
+chapter.verdict(additive.compare(lead))
 
-by_step = {}
-for name in ("long_term", "additive"):
-    X, goal = (table[complete][-4383:] for table in recipes[name])
-    for days in steps:
-        walked = walk(X, goal, cheap, split=WalkForward(last_year, days), baselines={})
-        by_step[name, days] = score(walked)["mae"]
-by_step = pd.DataFrame(by_step).T
+# %% [markdown]
+# ### How much does the refit step matter?
+#
+# We score the very same days again, with models that are refitted more or less often.
 
-# %% tags=["remove-input"]
-_, axes = plt.subplots(1, 2, figsize=(8, 3))
-for ax, name in zip(axes, ("long_term", "additive"), strict=True):
-    for model, line in by_step.loc[name].items():
-        ax.semilogx(line, "o-", color=colour(model), label=label(model))
-    ax.set(title=label(name), xlabel="Days between refits", ylabel="MAE (°C)")
-    ax.set_ylim(0, 1.1 * by_step.loc[name].max(axis=None))
-    ax.set_xticks(steps, steps)
-    ax.minorticks_off()
+# %% tags=["aside"]
+steps = chapter.by_effort(quick=[365], standard=[30, 122, 365], paper=[1, 30, 122, 365])
+by_step = {step: additive.scores()}
+for other in set(steps) - {step}:
+    again = {"split": WalkForward(walk.test_start, other), "test_days": additive.test_days}
+    by_step[other] = run(centred, followed, hindsight=True, **again).scores()
+by_step = pd.concat(by_step, names=["step"]).sort_index()["r2"].unstack()
+
+# %% tags=["remove-input", "aside"]
+_, ax = plt.subplots(figsize=(8, 3))
+for name in [*followed, "calendar"]:
+    ax.semilogx(by_step[name], "o-", color=colour(name), label=label(name))
+ax.set(xlabel="Days between refits", ylabel="R² in additive", xticks=by_step.index)
+ax.xaxis.set(major_formatter="{x:.0f}", minor_locator=plt.NullLocator())
 figures.legend_above(ax)
-chapter.figure("refit_step", "MAE against the number of days between refits.")
-often, yearly = by_step.xs(steps[0], level=1)["tree"], by_step.xs(365, level=1)["tree"]
-say(
-    f"A rising line means that frequent refits help. Refitted every {steps[0]} day"
-    f"{'s' * (steps[0] > 1)} instead of once, the tree's MAE goes from {yearly['long_term']:.2f} "
-    f"to {often['long_term']:.2f} °C on the long-term part, and from {yearly['additive']:.2f} to "
-    f"{often['additive']:.2f} °C in `additive`. A walk-forward score needs its step stated."
+r2 = ", ".join(f"{value:z.2f} at {each}" for each, value in by_step[lead].items())
+chapter.figure("refit_step", f"R² of {name_of(lead)} by days between refits: {r2}.")
+say(f"By the days between refits, the R² of {name_of(lead)} is {r2}.")
+
+# %% [markdown]
+# A falling line means that a model lives on fresh refits. How could a week's more rows matter,
+# among thousands? A long-term curve hardly moves in a week, so it can serve as a **date stamp**:
+# a tree finds the rows with nearly the same value, which are last week's, and recalls their
+# temperature. If so, a plain count of days should help it too, with no filter at all. A straight
+# line can do little with such a count, but can use smoothed sunshine as a calendar: see exercise 2.
+
+
+# %% tags=["aside"]
+def stamped(data):
+    return weather(data).assign(day_count=(data.index - period.start).days)
+
+
+date_stamp = run(stamped, followed)
+stamp_gain = across(date_stamp.predictions, raw.predictions, followed)
+chapter.verdict(f"With a count of days in place of the filter: {contrasts.changes(stamp_gain)}")
+
+# %% [markdown]
+# ### What does a centred filter know?
+#
+# Walking forward keeps future *rows* out of training. It does nothing about future values that
+# were averaged into a row beforehand. To find them, `look_ahead` changes the end of the record,
+# builds the predictors again and sees how early they change. It takes
+# [any function](../book/manual/look_ahead.md) that makes predictors from a record. We try the
+# centred filter, and a **trailing** one, in which each pass averages the last $m$ days.
+
+
+# %% tags=["aside"]
+def candidates(x):
+    both = split_up(x).side_by_side().add_prefix("centred_")
+    both = both.join(split_up(x, trailing=True).side_by_side().add_prefix("trailing_"))
+    return both.join(lags(both["centred_tmean_short_term"], 1))
+
+
+chapter.table(look_ahead(candidates, data["tmean"]), "look_ahead")
+
+# %% [markdown]
+# The steps are days, and anything above 0 is the future. Each centred pass reads half a window
+# ahead, so KZ(365, 3) reaches 3 × 182 = 546 days, and KZ(15, 5) reaches 5 × 7 = 35. Even
+# *yesterday's* short-term part cannot be worked out for another month.
+#
+# So the centred recipe cannot be run in real time. That does not show that the future *helped*.
+# For that we need `additive_trailing`. A trailing average also runs late, which can hurt, but can
+# help too, since the seasons follow the sun by some weeks.
+
+
+# %%
+def trailing(data):
+    return split_up(weather(data), trailing=True).side_by_side()
+
+
+additive_trailing = run(trailing)
+future_gain = across(additive.predictions, additive_trailing.predictions, followed)
+chapter.verdict(f"From the trailing filter to the centred one: {contrasts.changes(future_gain)}")
+
+# %% [markdown]
+# ### And as a forecast?
+#
+# `day_ahead` gives up the day itself as well. In return it gets what its baselines have: the
+# latest temperature and the time of year. Without those, it would lose an unfair contest.
+
+
+# %%
+def known_today(data):
+    return trailing(data).join([data["tmean"], calendar_terms(data.index, 3)])
+
+
+day_ahead = run(known_today, horizons=1)
+chapter.summary(day_ahead, "day_ahead")
+chapter.verdict(day_ahead.verdict)
+
+# %%
+ladder = {"raw": raw, "additive": additive, "additive_trailing": additive_trailing}
+ladder["day_ahead"] = day_ahead
+chapter.keep(**ladder)
+mae = pd.DataFrame({name: result.summary["mae"].droplevel(0) for name, result in ladder.items()})
+chapter.table(mae.rename(columns=lambda name: f"{label(name)}, MAE (°C)"), "experiments")
+
+# %% tags=["remove-input", "aside"]
+figures.experiment_dots(mae, "MAE (°C)")
+lowest = ", ".join(f"{name_of(name)} {mae[name][list(models)].min():.2f}" for name in mae)
+chapter.figure("experiments", f"The lowest MAE of a model in each experiment, in °C: {lowest}.")
+
+# %% [markdown]
+# Read along a row to see what the filter, the future and the last temperature are worth, then down
+# to the baselines.
+#
+# ## Does it hold at this station?
+#
+# We put three questions to every model. The bars are 95% intervals that allow for errors coming
+# in spells; see [comparing models](../book/concepts/comparing.md). A bar that crosses zero is no
+# proof of a tie: its length shows how much this test leaves open.
+
+# %% tags=["aside"]
+pairs = {"Does the filter help?": raw, "Does centring it help?": additive_trailing}
+questions = {
+    ask: across(additive.predictions, old.predictions, models) for ask, old in pairs.items()
+}
+questions["Does the forecast beat its strongest baseline?"] = day_ahead.scores().loc[list(models)]
+contrasts.skill_intervals(questions)
+answers = [f"{ask} {table['skill'][lead]:+z.0%}." for ask, table in questions.items()]
+chapter.figure("questions", f"The skill of {name_of(lead)}. {' '.join(answers)}")
+
+# %% [markdown]
+# The paper claims a gain for linear models and ensembles alike, and makes no claim about
+# baselines. So the claim holds if both of the models that we follow clearly gain, and fails if
+# either clearly loses.
+
+# %%
+found = set(contrasts.outcomes(filter_gain))
+outcome = "fails" if "worse" in found else "unclear" if "unclear" in found else "holds"
+chapter.conclude(
+    "Splitting the predictors into three time scales improves linear and tree models alike.",
+    "a same-day estimate from other weather, through a filter that we take to be centred",
+    outcome,
+    f"{contrasts.changes(filter_gain)} {additive.compare(lead, 'calendar')}",
 )
+
+# %%
+chapter.headline("r2", recipe=("additive", lead), past_only=("day_ahead", lead))
+
+# %% [markdown]
+# ## The rest of the paper
+#
+# The cells of this section are folded. They complete the paper's tables and figures, and nothing
+# above depends on them.
+#
+# ### Smoothing makes variables alike
+#
+# The paper gives this as its reason for trying ridge and lasso. A long-term curve has only a few
+# wiggles, so two of them can match by chance.
+
+# %% tags=["hide-cell", "aside"]
+parts = split_up(weather(data).join(data["tmean"])).side_by_side().loc[period.dates]
+correlation = parts.corr()
+each_pair = correlation.where(np.tri(len(correlation), k=-1, dtype=bool)).stack()
+strong = each_pair[each_pair.abs() >= 0.7].sort_values(key=abs, ascending=False)
+predictors.correlations(correlation)
+chapter.figure("correlations", f"{len(strong)} of {each_pair.count()} correlations reach 0.7.")
+if len(strong):
+    chapter.table(strong.rename_axis(["first", "second"]).rename("r"), "correlated_pairs")
+
+# %% [markdown]
+# ### One time scale at a time
+#
+# Three more experiments predict one part of the temperature from the same part of the predictors.
+# The paper gives its errors in standard deviations (SD) of the target, so we show both units. A
+# smoothed curve hardly moves in a day, which makes persistence all but perfect on the slow parts.
+
+
+# %% tags=["hide-cell", "aside"]
+def part_of_temperature(scale, trailing=False):
+    return lambda data: split_up(data["tmean"], trailing).side_by_side()[f"tmean_{scale}"][y.index]
+
+
+def one_scale(scale):
+    def features(data):
+        return getattr(split_up(weather(data)), scale)
+
+    return run(features, target=part_of_temperature(scale), hindsight=True)
+
+
+by_scale = {scale: one_scale(scale) for scale in ("long_term", "seasonal", "short_term")}
+published = {"raw": raw, **by_scale, "additive": additive}
+
+# %% tags=["hide-cell", "aside"]
+scores = {}
+for name, result in published.items():
+    table = result.scores()[["mae", "rmse", "r2"]]
+    in_sd = table[["mae", "rmse"]] / sd.get(result.target, y.std())
+    scores[name] = table.join([in_sd.add_suffix("_sd"), chapter.paper("r2", name)])
+chapter.table(pd.concat(scores, names=["experiment"]), "published_scores")
+
+# %% tags=["hide-cell", "aside"]
+diagnostics.tested_days({name: each.predictions for name, each in published.items()}, list(models))
+best = {name: scores[name]["r2"][list(models)].max() for name in scores}
+best = ", ".join(f"{name_of(name)} {value:z.2f}" for name, value in best.items())
+chapter.figure("series", f"The tested days, set end to end. The best model's R²: {best}.")
 
 # %% [markdown]
 # ### What do the models lean on?
 #
 # A linear model's weights are its standardised coefficients, which have a sign. A tree model's
-# are importances, which are positive and add up to 1. We average both over the folds.
+# are importances, which are positive and add up to 1. Both are averaged over the folds. Where the
+# linear models disagree, correlated predictors are trading weight.
 
+# %% tags=["hide-cell", "aside"]
+leaning = {name: mean_weights(result.found) for name, result in published.items()}
+sizes = leaning.pop("additive").abs()
+if sizes.empty:
+    chapter.empty("None of these models has coefficients or importances.")
+else:
+    predictors.weights(leaning)
+    heaviest = name_of(leaning["raw"].abs().mean(axis=1).idxmax())
+    chapter.figure("weights", f"Weights in four experiments. In raw, {heaviest} weighs most.")
 
-# %%
-def mean_weights(name):
-    return pd.DataFrame({model: pd.DataFrame(found[name][model]).mean() for model in models})
+# %% [markdown]
+# For `additive`, the paper adds up the weights by predictor, variable and time scale; seasonal
+# sunshine led. It also averages them by model, but a tree model's importances average the same
+# whatever it has learned. We show in its place how much each model puts on its heaviest predictor.
 
-
-additive = mean_weights("additive")
-share = (additive.abs() / additive.abs().sum()).mean(axis=1)
-scales = "_(long_term|seasonal|short_term)$"
-views = {
-    "By predictor": share.nlargest(7),
-    "By physical variable": share.groupby(share.index.str.replace(scales, "", regex=True)).sum(),
-    "By model": additive.abs().mean(),
-    "By time scale": share.groupby(share.index.str.extract(scales, expand=False)).sum(),
-}
-
-# %% tags=["remove-input"]
-_, axes = plt.subplots(2, 2, figsize=(8, 2.8 + 0.5 * weather.shape[1]), sharex=True, sharey=True)
-for ax, name in zip(axes.flat, recipes, strict=False):
-    named = mean_weights(name).rename(index=label, columns=label)
-    sns.heatmap(named, ax=ax, annot=True, fmt="z.2f", cbar=False, **shades).grid(False)
-    ax.set_title(label(name))
-    ax.tick_params(axis="y", rotation=0)
-chapter.figure("weights", "Each model's weight for each predictor in four experiments.")
-say(
-    "Red is positive and blue negative. Where the linear columns disagree, correlated predictors "
-    "are trading weight. For `additive`, the paper sums up the sizes of the weights in four ways."
-)
-
-_, axes = plt.subplots(2, 2, figsize=(8, 5))
-for ax, (title, values) in zip(axes.flat, views.items(), strict=True):
-    unit = "Mean size of a weight" if title == "By model" else "Share of the weight"
-    figures.importance_bars(values, unit, ax=ax).set_title(title)
-    ax.set_xlim(0, 1.3 * values.max())
-chapter.figure("importances", "The additive models' weights by predictor, variable, model, scale.")
-by_scale = views["By time scale"]
-say(
-    f"The heaviest predictor here is **{name_of(share.idxmax())}**; at Keosauqua it was seasonal "
-    f"radiation, which is close to being a calendar. The {name_of(by_scale.idxmax())} parts hold "
-    f"{by_scale.max():.0%} of the weight. Read little into the panel by model: coefficients and "
-    "importances are in different units."
-)
+# %% tags=["hide-cell", "aside"]
+if not sizes.empty:
+    shares = (sizes / sizes.sum()).droplevel(0, axis=1)
+    share = shares.mean(axis=1)
+    names = share.index.str.extract("(.+)_(long_term|seasonal|short_term)")
+    views = {"By predictor": share.nlargest(7), "On each model's heaviest": shares.max()}
+    views["By variable"] = share.groupby(names[0].to_numpy()).sum()
+    views["By time scale"] = share.groupby(names[1].to_numpy()).sum()
+    _, axes = plt.subplots(2, 2, figsize=(8, 5))
+    for ax, (title, values) in zip(axes.flat, views.items(), strict=True):
+        figures.importance_bars(values, "Share of the weight", ax=ax).set_title(title)
+        ax.set_xlim(0, 1.35 * values.max())
+    chapter.figure("importances", f"{label(share.idxmax())} has {share.max():.0%} of the weight.")
 
 # %% [markdown]
 # ### Special models for the short-term part
@@ -437,254 +553,121 @@ say(
 # details. In our version, AutoReg (least squares on lags), exponential smoothing and one LSTM read
 # the last 14 days of the part itself. The multivariate LSTM adds the predictors' last 14 days.
 # The other four read the same day's predictors: PLS, harmonic regression (which adds three annual
-# waves), SVR, and the average of ridge, SVR and the forest. A missing lag counts as 0, an
-# ordinary day. Smoothing that finds nothing to smooth is persistence under another name.
+# waves), SVR, and the average of ridge, SVR and a forest. A missing lag counts as 0, an ordinary
+# day. Smoothing that finds nothing to smooth is persistence under another name.
 
 
-# %%
-def special_models(own, past, today, waves):
-    members = [("ridge", Ridge()), ("svr", SVR()), ("forest", ensembles["random_forest"])]
-    special = {
-        "autoreg": standardised(LinearRegression(), own),
-        "exponential_smoothing": make_pipeline(
-            ColumnTransformer([("keep", "passthrough", own)]), ExponentialSmoothing()
-        ),
-        "pls": standardised(PLSRegression(min(2, len(today))), today),
-        "harmonic": standardised(LinearRegression(), today + waves),
-        "svr": standardised(SVR(), today),
-        "voting": standardised(VotingRegressor(members), today),
-    }
-    if torch_is_installed():
-        special["lstm"] = standardised(LSTM(steps=14, epochs=epochs), own)
-        special["lstm_multivariate"] = standardised(LSTM(steps=14, epochs=epochs), past)
-    return special
+# %% tags=["hide-cell", "aside"]
+def only(pattern):
+    return make_column_transformer(("passthrough", make_column_selector(pattern)))
 
+
+own, past, today, waves = "^tmean_lag", "_lag", "_today$", "_today$|_sin$|_cos$"
+forest = RandomForestRegressor(trees, max_features=1 / 3, random_state=0)
+svr = Thinned(SVR(), max_rows=chapter.by_effort(quick=500, standard=5000, paper=5000))
+voting = VotingRegressor([("ridge", Ridge()), ("svr", svr), ("forest", forest)])
+special = {
+    "autoreg": standardised(only(own), LinearRegression()),
+    "exponential_smoothing": make_pipeline(only(own), ExponentialSmoothing()),
+    "pls": standardised(only(today), PLSRegression(min(2, study.shape[1] - 1))),
+    "harmonic": standardised(only(waves), LinearRegression()),
+    "svr": standardised(only(today), svr),
+    "voting": standardised(only(today), voting),
+}
+
+# %% tags=["hide-cell", "aside"]
+if effort == "quick":
+    say("The two LSTMs are left out at quick effort.")
+elif torch_is_installed():
+    network = LSTM(steps=14, epochs=chapter.by_effort(quick=0, standard=15, paper=50))
+    special["lstm"] = make_pipeline(only(own), network)
+    special["lstm_multivariate"] = make_pipeline(only(past), network)
+else:
+    say(f"To add the two LSTMs, {HOW_TO_INSTALL}.")
 
 # %% [markdown]
-# These start from at most eight years of training, and are refitted yearly at `paper` effort and
-# otherwise fitted once.
+# These models are fitted once and tested on all the test years. The centred part's own lags hold
+# the future (exercise 3), so we repeat the study on the trailing part. That is another target, with
+# some of the seasons left in it, so compare the two tables by skill and not by R².
 
 
-# %%
+# %% tags=["hide-cell", "aside"]
 def short_term_study(trailing):
-    fast = decompose(weather.join(y), trailing=trailing).short_term
-    goal, today = fast["tmean"], fast.drop(columns="tmean")
-    past, waves = lags(fast, range(1, 15)).fillna(0), calendar_terms(fast.index, 3)
-    own = list(past.filter(like="tmean"))
-    special = special_models(own, list(past), list(today), list(waves))
-    X = today.join([past, waves])[complete][max(train_days - 2922, 0) :]
-    split = WalkForward(period.test_start, 366) if effort == "paper" else Holdout(period.test_start)
-    return walk(X, goal, special, split=split)
+    def features(data):
+        quick_part = split_up(weather(data).join(data["tmean"]), trailing).short_term
+        earlier = lags(quick_part, range(1, 15)).fillna(0)
+        same_day = quick_part.drop(columns="tmean").add_suffix("_today")
+        return same_day.join([earlier, calendar_terms(data.index, 3)])
+
+    target, once = part_of_temperature("short_term", trailing), Holdout(walk.test_start)
+    return run(features, special, target=target, split=once, hindsight=not trailing, inspect=None)
 
 
-runs["short_term_special"] = short_term_study(trailing=False)
-special = score(runs["short_term_special"])[["mae", "rmse", "r2"]].sort_values("rmse")
-chapter.table(special.join(chapter.paper("r2", "short_term_special")), "short_term_special")
-
-# %% tags=["remove-input"]
-say(
-    f"Knowing only the temperature's own past, AutoReg has an R² of {special.r2['autoreg']:z.2f}; "
-    f"the best of the first five models had {top['short_term']:z.2f}. The lowest RMSE in the table "
-    f"belongs to **{name_of(special.index[0])}**."
-    + f"\n\nTo add the two LSTM rows, {HOW_TO_INSTALL}."
-    * (not torch_is_installed())
+# %% tags=["hide-cell", "aside"]
+short_term_special, short_term_trailing = short_term_study(False), short_term_study(True)
+chapter.summary(short_term_special, "short_term_special", chapter.paper("r2", "short_term_special"))
+chapter.summary(short_term_trailing, "short_term_trailing")
+chapter.keep(
+    **by_scale,
+    date_stamp=date_stamp,
+    short_term_special=short_term_special,
+    short_term_trailing=short_term_trailing,
 )
 
 # %% [markdown]
 # ### Residuals and intervals
 #
 # Textbook intervals assume that errors are independent, of one variance and normal. The paper
-# tests all three. Durbin–Watson is 2 for independent errors and less when they persist. A small
-# Breusch–Pagan p says that their variance depends on the predictors, and a small Shapiro–Wilk p
-# that they are not normal. Both tests assume independence too, so take their p-values as rough.
+# tests all three, and reports that none holds. Durbin–Watson is 2 for independent errors and less
+# when they persist. A small Breusch–Pagan p says that their variance depends on the predictors, and
+# a small Shapiro–Wilk p that they are not normal. Both tests assume independence too, so take their
+# p-values as rough.
 
-# %%
-main = ["raw", "additive"]
-tests = {name: diagnose(runs[name], recipes[name][0]).loc[list(models)] for name in main}
-tests = {name: tests[name].join(chapter.paper("durbin_watson", name)) for name in main}
-tests = pd.concat(tests, names=["experiment"])
-chapter.table(tests, "residual_tests")
+# %% tags=["hide-cell", "aside"]
+tests = {}
+for name, features in {"raw": weather, "additive": centred}.items():
+    table = diagnose(published[name].predictions, features(data)).loc[list(models)]
+    tests[name] = table.join(chapter.paper("durbin_watson", name))
+chapter.table(pd.concat(tests, names=["experiment"]), "residual_tests")
 
-# %% tags=["remove-input"]
-for name in main:
-    say(f"**Linear regression's residuals in `{name}`**")
-    diagnostics.residual_panels(runs[name], "linear")
-    chapter.figure(f"residuals_{name}", f"Four plots of the linear model's residuals in {name}.")
-watson = tests.loc[("additive", "linear"), "durbin_watson"]
-say(
-    "Look for a bend or a funnel in (a), a long tail in (b), ends that leave the line in (c) and "
-    f"waves in (d). In `additive`, a Durbin–Watson of {watson:.2f} means that one day's error and "
-    f"the next have a correlation of about {1 - watson / 2:z.2f}. "
-    + "Errors that persist are information left unused."
-    * bool(watson < 1.5)
-)
+# %% [markdown]
+# Look for a bend or a funnel in (a), a long tail in (b), ends that leave the line in (c) and waves
+# in (d).
+
+# %% tags=["hide-cell", "aside"]
+shown = next(iter(models))
+for name in tests:
+    diagnostics.residual_panels(published[name].predictions, shown)
+    plt.suptitle(f"{label(shown)} in {name}")
+    watson = tests[name].loc[shown, "durbin_watson"]
+    chapter.figure(f"residuals_{name}", f"Residuals in {name}; Durbin–Watson is {watson:.2f}.")
 
 # %% [markdown]
 # The paper gives intervals for its linear models, and leaves the trees to future work because of
 # the cost. But a walk-forward test has already produced what is needed: a stream of honest errors.
-# A **conformal** interval takes its width from the errors seen up to the day before. Ours scales
-# them by season, and widens after a miss. One more fit, tested on the last of the training days,
-# gives it errors to start from.
+# A **conformal** interval takes its width from the errors seen up to the day before, so the first
+# thirty or so test days have none. The aim is 95%. Any band can cover that if it is wide enough, so
+# read the width beside the coverage. The paper's "practical uncertainty" is half the width.
 
-# %%
-for name in main:
-    X, goal = (table[complete][:train_days] for table in recipes[name])
-    warm_up = backtest(ensembles, X, goal, split=Holdout(X.index[-min(365, train_days // 3)]))
-    of_trees = runs[name]["model"].isin(ensembles)
-    calibrated = conformal(pd.concat([warm_up, runs[name][of_trees]]), level=0.95)
-    runs[name].loc[of_trees, ["lower", "upper"]] = calibrated[["lower", "upper"]][len(warm_up) :]
+# %% tags=["hide-cell", "aside"]
+banded, covered = {}, {}
+for name in tests:
+    rows = published[name].predictions.query("model in @models")
+    banded[name] = rows.fillna(conformal(rows, level=0.95))
+    table = coverage(banded[name]).eval("width_sd = width / @y.std()")
+    covered[name] = table.join([chapter.paper("coverage", name), chapter.paper("width_sd", name)])
+chapter.table(pd.concat(covered, names=["experiment"]), "intervals", digits=3)
 
-covered = {name: coverage(runs[name]).join(chapter.paper("coverage", name)) for name in main}
-covered = pd.concat(covered, names=["experiment"])
-chapter.table(covered, "intervals", digits=3)
-
-# %% tags=["remove-input"]
-ax = diagnostics.interval_band(runs["additive"].query("date >= @last_year"), "xgboost")
-figures.legend_above(ax)
-chapter.figure("intervals", "A year of XGBoost's predictions inside their conformal intervals.")
-by_model = covered["coverage"].unstack("experiment")
-textbook, adaptive = by_model.loc[list(linear)].stack(), by_model.loc[list(ensembles)].stack()
-say(
-    f"The aim is 95%. The textbook intervals cover {textbook.min():.1%} to {textbook.max():.1%} of "
-    f"the test days, and the conformal ones {adaptive.min():.1%} to {adaptive.max():.1%}. The "
-    "figure shows XGBoost in `additive`, with a cross for each miss. Its interval averages "
-    f"±{covered.half_width['additive', 'xgboost']:.1f} °C. Any band can cover 95% if it is wide "
-    "enough, so always read the width beside the coverage."
-)
-
-# %% [markdown]
-# ## What is that score made of?
-#
-# Walking forward keeps future *rows* out of training. It does nothing about future values that
-# were averaged into a row beforehand. To find them, `look_ahead` changes the end of the record,
-# builds the predictors again and sees how early they change. It takes
-# [any function](../book/manual/look_ahead.md) that makes predictors from a record.
-#
-# We try it on the paper's filter, and on a **trailing** one, in which each pass averages the last
-# $m$ days.
-
-
-# %%
-def candidates(x):
-    centred, trailing = decompose(x), decompose(x, trailing=True)
-    table = {
-        "Long-term, centred": centred.long_term,
-        "Seasonal, centred": centred.seasonal,
-        "Short-term, centred": centred.short_term,
-        "Short-term, centred, lag 1": lags(centred.short_term, 1),
-        "Seasonal, trailing": trailing.seasonal,
-        "Seasonal, trailing, lag 1": lags(trailing.seasonal, 1),
-        "Standardised on all days": (x - x.mean()) / x.std(),
-    }
-    return pd.DataFrame({name: values.squeeze() for name, values in table.items()})
-
-
-chapter.table(look_ahead(candidates, y), "look_ahead")
-
-# %% [markdown]
-# The steps are days, and anything above 0 is the future. Each centred pass reads half a window
-# ahead, so KZ(365, 3) reaches 3 × 182 = 546 days, and KZ(15, 5) reaches 5 × 7 = 35. Even
-# *yesterday's* short-term part, which AutoReg read, cannot be worked out until 34 days from now.
-#
-# That shows that the recipe cannot be run in real time. It does not show that the future
-# *helped*. For that we need experiments: `additive_trailing` uses the trailing filter, and
-# `day_ahead` also gives up the day itself, which makes it a forecast. A trailing average also runs
-# late. That can hurt, but it can help too, since the seasons follow the sun by some weeks.
-
-# %%
-known = decompose(weather, trailing=True).side_by_side()
-runs["additive_trailing"] = walk(known, y)
-runs["day_ahead"] = walk(lags(known, 1), y, horizon=1)
-runs["short_term_trailing"] = short_term_study(trailing=True)
-chapter.keep(**runs)
-
-ladder = ["raw", "additive", "additive_trailing", "day_ahead"]
-mae = pd.DataFrame({name: score(runs[name])["mae"] for name in ladder})
-figures.experiment_dots(mae, "MAE (°C)")
-chapter.figure("experiments", "Each model's MAE in four experiments, beside the baselines.")
-chapter.table(mae.rename(columns=lambda name: f"{label(name)}, MAE (°C)"), "experiments")
-
-# %% tags=["remove-input"]
-winners = [name for name in models if mae.additive[name] < mae.additive["calendar"]]
-say(
-    "Read along a row to see what the filter and the future are worth, then down to the "
-    f"baselines, which ignore the weather predictors. The calendar alone has an R² of "
-    f"{r2.additive['calendar']:z.2f} and persistence {r2.additive['persistence']:z.2f}, against "
-    f"{r2.additive[list(models)].max():z.2f} for the best additive model. Additive models with a "
-    f"smaller MAE than the calendar: {listing(winners)}."
-)
-
-# %% [markdown]
-# The short-term study has been repeated too. Because a trailing average runs late, what it leaves
-# is a different target, with some of the seasons left in it. R² is then no guide. Compare instead
-# each model's skill: the share of persistence's RMSE that it removes on the same target. Expect it
-# to fall for a model that reads no lags, since that model cannot follow what was left in.
-
-# %%
-versions = {"Skill, centred": "short_term_special", "Skill, trailing": "short_term_trailing"}
-skills = pd.DataFrame({k: skill(runs[name], "persistence", "rmse") for k, name in versions.items()})
-chapter.table(skills.drop("persistence"), "short_term_trailing")
-
-# %% tags=["remove-input"]
-with_future, without = skills.loc["autoreg"]
-say(
-    f"AutoReg's skill is {with_future:+z.0%} on the centred part and {without:+z.0%} on the "
-    "trailing one. Only the second could be had in real time. The third exercise shows how a "
-    "centred part can be predictable when the weather is not."
-)
-
-# %% [markdown]
-# ## Does it hold at this station?
-#
-# We put three questions to every model, on the same test days. The bars are 95% intervals from
-# resampling runs of days; see [comparing models](../book/concepts/comparing.md).
-
-
-# %%
-def change(experiment, reference):
-    both = stack(new=runs[experiment], old=runs[reference]).groupby("model")
-    pairs = {name: both.get_group(name) for name in models}
-    pairs = {name: rows.assign(model=rows.pop("experiment")) for name, rows in pairs.items()}
-    return pd.DataFrame({name: compare(rows, "old").loc["new"] for name, rows in pairs.items()}).T
-
-
-questions = {
-    "Does the filter help?": (change("additive", "raw"), "raw"),
-    "Does the future help?": (change("additive", "additive_trailing"), "additive_trailing"),
-    "Is it a good forecast?": (compare(runs["day_ahead"], "persistence")[:5], "persistence"),
-}
-
-# %% tags=["remove-input"]
-_, axes = plt.subplots(3, figsize=(8, 6.2))
-answers = []
-subjects = ["`additive` with `raw`", "`additive` with `additive_trailing`"]
-subjects += ["`day_ahead` with persistence"]
-for ax, subject, (title, (gaps, reference)) in zip(axes, subjects, questions.items(), strict=True):
-    figures.differences(gaps, reference, ax=ax).set_title(title)
-    clear = gaps["difference"][is_clear(gaps)]
-    groups = {"smaller": clear.index[clear < 0], "larger": clear.index[clear > 0]}
-    told = [f"clearly {how} for {listing(names)}" for how, names in groups.items() if len(names)]
-    if len(clear) < len(gaps):
-        told.append(f"within chance for {listing(gaps.index.drop(clear.index))}")
-    answers.append(f"- **{title}** Comparing {subject}, the MAE is {'; '.join(told)}.")
-chapter.figure("questions", "Differences in MAE with their intervals, for the three questions.")
-say(
-    "A bar wholly left of the line answers yes.\n\n" + "\n".join(answers) + "\n\nAnd the paper's "
-    "best recipe, `additive`, against the date and nothing else: "
-    + verdict(compare(runs["additive"], "calendar"), "xgboost", "calendar")
-)
-
-# %% [markdown]
-# The authors caution that they studied one place. Here is this one in a table, following their
-# winning model.
-
-# %%
-chapter.headline("r2", recipe=("additive", "xgboost"), past_only=("day_ahead", "xgboost"))
+# %% tags=["hide-cell", "aside"]
+latest = banded["additive"][banded["additive"]["date"].isin(additive.test_days[-365:])]
+figures.legend_above(diagnostics.interval_band(latest, lead))
+share_inside = covered["additive"]["coverage"].get(lead, 0)
+chapter.figure("intervals", f"The intervals of {name_of(lead)} hold {share_inside:.0%} of days.")
 
 # %% [markdown]
 # ## Exercises
 
-# %% [markdown] tags=["exercise"] mistake="Trusting the shift: a lag of one day takes only one day off a centred window. Or using y inside the function in place of its argument, so that the check cannot change it."
+# %% [markdown] tags=["exercise"]
 # ### 1. Audit a colleague's predictor
 #
 # A colleague smooths the temperature with `kz(x, 29, 3)`, takes a seven-day rolling mean of the
@@ -699,65 +682,119 @@ say(
     "only back, and the shift takes off one. With `trailing=True` the answer would be -1."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Joining y itself instead of its lag, which hands the model the answer and gives an MAE near zero."
-# ### 2. Give the forecast a thermometer
-#
-# `day_ahead` never sees the target. Add its lag to `lags(known, 1)`, and pass the table to
-# `walk` with `{"ridge": models["ridge"]}` and `horizon=1`. Put ridge's MAE in `mae_with_yesterday`.
 
-# %% tags=["solution", "hide-cell"] answer="mae_with_yesterday"
-trial = walk(lags(known.join(y), 1), y, {"ridge": models["ridge"]}, horizon=1)
-mae_with_yesterday = score(trial).loc["ridge", "mae"]
+# %% tags=["marking", "remove-cell"]
+def wrong_trusting_the_shift():
+    """That trusts the shift. A lag of one day takes only one day off a centred window."""
+    return -1
+
+
+def wrong_no_shift():
+    """That is the filter's own reach. The shift takes one day off it."""
+    return 42
+
+
+def right_by_arithmetic():
+    return 3 * (29 // 2) - 1
+
+
+# %% [markdown] tags=["exercise"]
+# ### 2. Give the line a calendar
+#
+# Write a function of `data` that joins `calendar_terms(data.index, 3)` to `weather(data)`, with no
+# filter. Pass it to `run` with the models `{"line": LinearRegression()}`, and put that model's MAE
+# in `mae_with_calendar`. How does it compare with the linear models in `additive`?
+
+# %% tags=["solution", "hide-cell"] answer="mae_with_calendar"
+line = {"line": LinearRegression()}
+dated = run(lambda data: weather(data).join(calendar_terms(data.index, 3)), line)
+mae_with_calendar = dated.scores().loc["line", "mae"]
 say(
-    f"With that one column, the MAE goes from {mae.day_ahead['ridge']:.2f} to "
-    f"{mae_with_yesterday:.2f} °C. Persistence has {mae.day_ahead['persistence']:.2f} °C."
+    f"The MAE is {mae_with_calendar:.2f} °C, with no filter and no hindsight. The best model in "
+    f"`additive` has {mae['additive'][additive.best()]:.2f} °C."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Shuffling after the decomposition, which destroys the trace that the filter leaves and gives an R\u00b2 near zero."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_one_wave():
+    """That is with one annual wave. Ask `calendar_terms` for three."""
+    return run(lambda data: weather(data).join(calendar_terms(data.index)), line).scores().mae.line
+
+
+def wrong_calendar_alone():
+    """That is the calendar alone. Join it to the weather, and read the row of your own model."""
+    return dated.scores().loc["calendar", "mae"]
+
+
+def right_scaled():
+    scaled = {"line": standardised(LinearRegression())}
+    return run(lambda d: calendar_terms(d.index, 3).join(weather(d)), scaled).scores().mae.line
+
+
+# %% [markdown] tags=["exercise"]
 # ### 3. Forecast pure noise
 #
 # Shuffle the days with `y.sample(frac=1, random_state=0).set_axis(y.index)`, so that the past says
-# nothing about the future. Take the centred short-term part of that, and backtest
-# `LinearRegression()` on its lags 1 to 14, with missing lags as 0 and
-# `split=Holdout(period.test_start)`. Put the R² in `noise_r2`. What should it have been?
+# nothing about the future. Take `split_up(...).short_term["tmean"]` of that, and drop its missing
+# days. Fit `LinearRegression()` on its lags 1 to 14, with missing lags as 0, and put the R² that
+# the model's `score` gives on those same days in `shuffled_r2`. What should it have been?
 
-# %% tags=["solution", "hide-cell"] answer="noise_r2"
-noise = decompose(y.sample(frac=1, random_state=0).set_axis(y.index)).short_term["tmean"]
-past = lags(noise, range(1, 15)).fillna(0)
-trial = backtest({"linear": LinearRegression()}, past, noise, split=Holdout(period.test_start))
-noise_r2 = score(trial).loc["linear", "r2"]
+# %% tags=["solution", "hide-cell"] answer="shuffled_r2"
+noise = split_up(y.sample(frac=1, random_state=0).set_axis(y.index)).short_term["tmean"].dropna()
+earlier = lags(noise, range(1, 15)).fillna(0)
+shuffled_r2 = LinearRegression().fit(earlier, noise).score(earlier, noise)
 say(
-    f"R² is {noise_r2:.3f}, where an honest forecast of noise scores about 0. Today's value was "
+    f"R² is {shuffled_r2:.3f}, where lags of noise should explain about 0. Today's value was "
     "averaged into the baseline of the days before it, so their short-term parts bear its trace."
 )
+
+
+# %% tags=["marking", "remove-cell"]
+def wrong_shuffled_last():
+    """You shuffled after filtering, which destroys the trace that the filter leaves."""
+    part = split_up(y).short_term["tmean"].sample(frac=1, random_state=0).set_axis(y.index).dropna()
+    before = lags(part, range(1, 15)).fillna(0)
+    return LinearRegression().fit(before, part).score(before, part)
+
+
+def right_by_correlation():
+    return np.corrcoef(LinearRegression().fit(earlier, noise).predict(earlier), noise)[0, 1] ** 2
+
 
 # %% [markdown]
 # ## Take-aways
 #
 # - A walk-forward split protects the rows, not what was done to the columns beforehand. Check
 #   what each predictor reads, then measure whether it mattered: a leak need not raise a score.
-# - Smoothed weather can act as a calendar. Before crediting a decomposition, score the calendar
-#   itself, and persistence, on the same days.
-# - State the refit step, and keep the errors: they give any model an interval almost for free.
+# - Smoothed weather can act as a calendar, or as a date stamp. Before crediting a decomposition,
+#   score the calendar itself, and persistence, on the same days.
+# - State the refit step: it is part of the recipe. To save time, test fewer folds.
+# - Keep a test's errors: they give any model an interval almost for free.
 #
 # ## Methods for this run
 
-# %% tags=["remove-input"]
-schedule = f"refitted every {step:,} days" if refits > 1 else "fitted once"
+# %% tags=["hide-cell", "aside"]
+chapter.table(pd.concat([additive.settings, short_term_special.settings]), "models")
+
+# %% tags=["remove-input", "aside"]
+chapter.settings(
+    {
+        "Filters (window, passes)": (f"{slow} and {fast}, centred", "(365, 3); no other is stated"),
+        "Days between refits": (step, "not stated"),
+        "Stretches tested": ("all" if walk.every == 1 else f"1 in {walk.every}", "not stated"),
+    }
+)
 chapter.methods(
     f"Following Al-Saeedi et al. (2025), daily mean temperature from {period.start:%Y-%m-%d} to "
-    f"{period.end:%Y-%m-%d} was estimated from the same day's {listing(weather)}. Each series was "
-    "split into long-term, seasonal and short-term components with centred KZ(365, 3) and "
-    f"KZ(15, 5) filters. Five models ({listing(models)}) were fitted to the raw predictors, to "
-    "each component and to all components together, in an expanding walk-forward test on "
-    f"{test_days:,} days from {period.test_start:%Y-%m-%d}, {schedule}. The "
-    f"forest had {trees} trees and the lasso a penalty of 0.01. The short-term component was also "
-    f"modelled by {listing(name for name in special.index if name not in baselines)}, "
-    f"{'refitted yearly' if effort == 'paper' else 'fitted once'}. Linear "
-    "models had normal-theory 95% intervals, and tree models adaptive conformal ones. The analysis "
-    "was repeated with trailing filters, and with only the previous day's values. Models were "
-    "compared with persistence and three annual harmonics on the same days, using Diebold–Mariano "
-    "tests and 95% block-bootstrap intervals for differences in MAE."
+    f"{period.end:%Y-%m-%d} was estimated from the same day's {listing(raw.features)}, each split "
+    f"into three time scales by centred KZ{slow} and KZ{fast} filters. The models "
+    f"({listing(models)}) were fitted to the raw predictors, to each scale and to all scales "
+    f"together, in an expanding walk-forward test with a refit every {step} days, on "
+    f"{len(additive.test_days):,} days from {walk.test_start}. The short-term part was also "
+    f"modelled by {listing(special)}, each fitted once. The test was repeated with trailing "
+    "filters, and a day ahead with the last temperature and annual harmonics added. Models were "
+    "compared with persistence, damped persistence, climatology and the harmonics on the same "
+    "days, by Diebold–Mariano tests of absolute error with Holm's correction."
 )
 
 # %% [markdown]
