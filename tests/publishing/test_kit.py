@@ -171,7 +171,8 @@ def test_a_kit_of_the_stock_book_has_every_chapter_and_is_written_the_same_twice
 def test_every_timetable_has_lunch_at_lunchtime_and_no_long_sitting():
     def lesson(minutes):
         cell = {"cell_type": "markdown", "metadata": {}, "source": f"**Time:** {minutes} minutes"}
-        notebook = {"cells": [cell], "metadata": {"stationbook": {"id": "x"}}}
+        solution = {"cell_type": "code", "metadata": {"answer": "x"}, "source": ""}
+        notebook = {"cells": [cell, solution], "metadata": {"stationbook": {"id": "x"}}}
         return Lesson(Entry(Path("x.ipynb"), notebook), {})
 
     chance = random.Random(0)
@@ -182,7 +183,7 @@ def test_every_timetable_has_lunch_at_lunchtime_and_no_long_sitting():
         for day in days:
             lunches = [slot.start for slot in day if slot.what == "Lunch"]
             assert all("11:45" <= start <= "13:15" for start in lunches)
-            assert len(lunches) == 1 or day[-1].start <= "13:30"
+            assert len(lunches) == 1 or day[-1].start <= "13:45"
             sitting = 0
             for slot in day[:-2]:
                 sitting = 0 if slot.what in ("Break", "Lunch") else sitting + slot.minutes

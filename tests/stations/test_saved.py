@@ -1,4 +1,4 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pandas as pd
 import pytest
@@ -39,3 +39,11 @@ def test_the_account_is_not_believed_of_edited_values(station, tmp_path):
     assert read_saved(file).name == station.name
     file.write_bytes(file.read_bytes().replace(b"0.1", b"0.2"))
     assert read_saved(file) is None
+
+
+def test_load_gives_a_saved_record_its_notes_masked_values_and_credit(station, tmp_path):
+    file = save(replace(station, credit="The caretaker."), tmp_path)
+    whole, cut = stationbook.load(file), stationbook.load(file, start=2016)
+    assert whole.notes == station.notes and whole.masked.equals(station.masked)
+    assert whole.credit == cut.credit == "The caretaker."
+    assert 65 in cut.masked["value"].tolist() and cut.data.index[0].year == 2016

@@ -10,7 +10,7 @@ from stationbook.publishing.kit.lessons import Lesson
 HALF_DAY = ("explore", "lisbon", "forecast")
 # Minutes, and times of day as minutes since midnight.
 OPENING, REVIEW, BREAK, LUNCH, CLOSING, LONGEST_SITTING = 15, 10, 15, 60, 15, 120
-START, EARLIEST_LUNCH, LATEST_END_WITHOUT_LUNCH = 9 * 60, 11 * 60 + 45, 13 * 60
+START, EARLIEST_LUNCH, LATEST_LUNCH = 9 * 60, 11 * 60 + 45, 13 * 60
 
 
 class Slot(NamedTuple):
@@ -52,17 +52,22 @@ def _day(lessons: Sequence[Lesson], opening: str, closing: str, lunch: bool = Tr
         slots.append(Slot(f"{clock // 60:02}:{clock % 60:02}", minutes, what, notebook))
         clock += minutes
 
+    def rest(minutes: int, what: str) -> None:
+        nonlocal rested, lunch
+        add(minutes, what)
+        rested, lunch = clock, lunch and what != "Lunch"
+
     add(OPENING, opening)
     for number, lesson in enumerate(lessons):
         end = clock + BREAK + sum(map(_length, lessons[number:])) + CLOSING
-        if lunch and clock >= EARLIEST_LUNCH and end > LATEST_END_WITHOUT_LUNCH:
-            add(LUNCH, "Lunch")
-            lunch, rested = False, clock
+        if lunch and clock >= EARLIEST_LUNCH and end > LATEST_LUNCH:
+            rest(LUNCH, "Lunch")
         elif number and clock + _length(lesson) - rested > LONGEST_SITTING:
-            add(BREAK, "Break")
-            rested = clock
+            rest(BREAK, "Break")
         add(lesson.minutes, lesson.entry.title, lesson.entry.path.name)
         if numbers := [str(n) for n in lesson.exercises]:
+            if lunch and clock + REVIEW > LATEST_LUNCH and number + 1 < len(lessons):
+                rest(LUNCH, "Lunch")
             noun = "exercises" if len(numbers) > 1 else "exercise"
             add(REVIEW, f"Go through {noun} {all_of(numbers)} together")
     add(CLOSING, closing)
