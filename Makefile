@@ -4,7 +4,7 @@ BIN := .venv/bin
 comma := ,
 INSTALLED := .venv/.installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: setup book test test-slow lint
+.PHONY: setup book test test-slow lint pins
 
 setup: $(INSTALLED)
 
@@ -22,6 +22,9 @@ test: setup
 # These open the built book in Chromium, and run every chapter on several stations.
 test-slow: book
 	$(BIN)/pytest -q -m slow --durations 10
+
+pins: setup
+	UV=$(BIN)/uv bash .ci/pins
 
 lint: setup
 	$(BIN)/ruff check .

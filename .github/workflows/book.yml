@@ -20,8 +20,8 @@ jobs:
     env:
       STATIONBOOK_CHROMIUM: google-chrome
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -31,39 +31,41 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-latest, macos-latest]
+        os: [ubuntu-latest, windows-latest, macos-latest, macos-15-intel]
+        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
           cache: pip
       - if: runner.os == 'macOS'
         run: brew install libomp
-      - run: python -m pip install --constraint constraints.txt .
+      - run: python -m pip install --only-binary=:all: --constraint constraints.txt .
       - run: stationbook run naha --effort quick
       - run: stationbook forecast naha
       - run: stationbook workshop kit
+      - run: stationbook init mine
 
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/stationbook
           key: downloads-${{ hashFiles('notebooks/*.py') }}
       - run: python -m pip install --constraint constraints.txt ".[lstm]"
       # A chapter whose download fails runs on its bundled station, and its page says so.
       - run: stationbook build --paper-sites
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -79,4 +81,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
