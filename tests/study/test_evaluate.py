@@ -165,7 +165,7 @@ def test_a_leak_is_refused_by_name_unless_it_is_owned_up_to(record, name, tmp_pa
 
 def test_honest_features_pass(record):
     def honest(data):
-        normal = data["tmin"][:"2014"].groupby(lambda day: day.month).mean()
+        normal = data["tmin"][:"2015"].groupby(lambda day: day.month).mean()
         days = (data.index - pd.Timestamp("2000")).days
         more = {
             "anomaly": data["tmin"] - normal[data.index.month].to_numpy(),
@@ -177,9 +177,8 @@ def test_honest_features_pass(record):
         }
         return pd.get_dummies(data["cloud"].round(-1), prefix="sky").assign(**more).dropna()
 
-    assert (
-        evaluate(RIDGE, record, features=honest, split=SPLIT).summary.loc[(1, "ridge"), "n"] > 700
-    )
+    result = evaluate(RIDGE, record, horizons=[1, 14], features=honest, split=SPLIT)
+    assert result.summary["n"].min() > 700
 
 
 @pytest.mark.parametrize(

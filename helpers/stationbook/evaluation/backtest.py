@@ -17,6 +17,7 @@ from stationbook.evaluation.tasks import run_tasks
 from stationbook.evaluation.trial import Trial
 
 Results = dict[str, list[Result]]
+MANY_FOLDS = 20  # with fewer, a baseline is done before a worker could be told of it
 
 
 @overload
@@ -120,7 +121,8 @@ def run(
             together = to_do and getattr(work.model, "folds_share_work", False)
             batches = [to_do] if together else [{key: fold} for key, fold in to_do.items()]
             tasks = [partial(fit_folds, work, batch, n_jobs == 1) for batch in batches]
-            if name in trial.models and can_travel(work.model, work.inspect):
+            worth_it = name in trial.models or len(tasks) > MANY_FOLDS
+            if worth_it and can_travel(work.model, work.inspect):
                 anywhere += [(place, task) for task in tasks]
             else:
                 here += tasks

@@ -4,6 +4,7 @@ All are scikit-learn splitters of a frame indexed by date, and ``backtest`` take
 own as well, such as ``RepeatedKFold``.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -57,8 +58,10 @@ def _dates(X: Any) -> pd.DatetimeIndex:
 
 def _date(value: Any) -> pd.Timestamp:
     try:
-        return pd.to_datetime(str(value), format="ISO8601").normalize()
-    except (ValueError, AttributeError):
+        # In figures alone, only the year first is beyond doubt.
+        named = re.search("[A-Za-z]{3}", str(value))
+        return pd.to_datetime(str(value), format="mixed" if named else "ISO8601")
+    except ValueError:
         raise InputError(f"A test starts on a date such as 2018-01-01, not {value!r}.") from None
 
 
@@ -145,7 +148,8 @@ class Gapped:
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         rows = np.arange(len(X))
-        folds = [(rows[a], rows[b]) for a, b in check_cv(self.splitter).split(X, y, groups)]
+        given = check_cv(self.splitter).split(X, y, *([] if groups is None else [groups]))
+        folds = [(_among(rows, train), _among(rows, test)) for train, test in given if len(test)]
         if self.horizon <= 1 or not moves_forward(folds):
             yield from folds
             return
@@ -156,10 +160,16 @@ class Gapped:
             end = when.searchsorted(when[test.min()] - gap, side="right")
             if len(train) and train.min() >= end:
                 raise InputError(f"{self.splitter} leaves no rows to train on at this horizon.")
-            yield train[train < end], test
+            yield _among(rows, train[train < end]), test
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return check_cv(self.splitter).get_n_splits(X, y, groups)
+
+
+def _among(rows: np.ndarray, chosen: Any) -> np.ndarray:
+    """The chosen rows; the first so many are a view, since a daily refit has thousands of folds."""
+    chosen = rows[chosen]
+    return rows[: len(chosen)] if np.array_equal(chosen, rows[: len(chosen)]) else chosen
 
 
 def moves_forward(folds: list[tuple[np.ndarray, np.ndarray]]) -> bool:

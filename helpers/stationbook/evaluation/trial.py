@@ -113,11 +113,11 @@ class Trial:
         """The folds, counted among a rule's own dates."""
         if dates.equals(self.dates) and not is_baseline:
             return self.folds
-        position, folds = dates.get_indexer(self.dates), []
+        position, everything, folds = dates.get_indexer(self.dates), np.arange(len(dates)), []
         for number, train, test in self.folds:
             if is_baseline and self.forward:
                 known = self.dates[test.min()] - max(self.horizon, 1) * self.step
-                rows = np.arange(dates.searchsorted(known, side="right"))
+                rows = everything[: dates.searchsorted(known, side="right")]
             else:
                 rows = position[train][position[train] >= 0]
             folds.append(Fold(number, rows, position[test]))

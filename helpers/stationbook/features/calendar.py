@@ -25,12 +25,11 @@ def calendar_terms(dates: pd.DatetimeIndex, harmonics: int = 1) -> pd.DataFrame:
 
     Harmonic ``k`` turns ``k`` times in 365.25 days.
     """
-    day = pd.Series(dates.day_of_year, index=dates)
-    waves = [
-        circular(day.rename(f"day{k if k > 1 else ''}"), 365.25 / k)
-        for k in range(1, harmonics + 1)
-    ]
-    return pd.concat(waves, axis=1)
+    day, waves = dates.day_of_year.to_numpy(), {}
+    for k in range(1, harmonics + 1):
+        name, angle = f"day{k if k > 1 else ''}", 2 * np.pi * np.arange(367) / (365.25 / k)
+        waves |= {f"{name}_sin": np.sin(angle)[day], f"{name}_cos": np.cos(angle)[day]}
+    return pd.DataFrame(waves, index=dates)
 
 
 def season(dates: pd.DatetimeIndex | pd.Series) -> pd.Categorical:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.linear_model import LinearRegression
 from sklearn.utils.validation import check_is_fitted
 
 from stationbook.errors import InputError, listed
@@ -137,7 +136,7 @@ class Climatology(RegressorMixin, BaseEstimator):
         return self.normals_[X.index.day_of_year - 1] + self.slope_ * self._years(X)
 
     def _years(self, X: pd.DataFrame) -> np.ndarray:
-        return np.asarray((X.index - self.origin_) / pd.Timedelta(days=365.25))
+        return (X.index.to_numpy() - self.origin_.to_numpy()) / np.timedelta64(1, "D") / 365.25
 
     def _normals(self, day: np.ndarray, values: np.ndarray) -> np.ndarray:
         total, count = (
@@ -155,12 +154,16 @@ class Calendar(RegressorMixin, BaseEstimator):
         self.harmonics = harmonics
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
-        self.model_ = LinearRegression().fit(calendar_terms(X.index, self.harmonics), y)
+        terms = self._terms(X)
+        self.coef_ = np.linalg.lstsq(terms.T @ terms, terms.T @ np.asarray(y, dtype=float))[0]
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.predict(calendar_terms(X.index, self.harmonics))
+        return self._terms(X) @ self.coef_
+
+    def _terms(self, X: pd.DataFrame) -> np.ndarray:
+        return np.column_stack([calendar_terms(X.index, self.harmonics), np.ones(len(X))])
 
 
 class DampedPersistence(RegressorMixin, BaseEstimator):

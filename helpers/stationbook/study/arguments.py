@@ -97,6 +97,6 @@ def splitter(split: Any, y: pd.Series) -> Any:
         raise InputError(f"A test needs {FEWEST_VALUES} values of {y.name}; there are {y.count()}.")
     if split is None:
         return Holdout(f"{y.dropna().index[int(0.8 * y.count())]:%Y-%m-%d}")
-    if not hasattr(split, "get_n_splits") and not isinstance(split, list):
+    if isinstance(split, str) or not (hasattr(split, "split") or isinstance(split, list)):
         raise InputError(f'split must be a splitter, such as Holdout("2018-01-01"), not {split!r}.')
     return split

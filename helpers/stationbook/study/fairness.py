@@ -72,12 +72,12 @@ class Check:
 
     def _reach(self, build: Build) -> pd.Series:
         """How many steps past its own row each feature reads."""
-        data, dates = self.data.copy(), self.data.loc[self.since :].index
+        data, dates = self.data.copy(), self.data.loc[self.trials[0].tested[0] :].index
         # Strides of one more than whole weeks fall on different weekdays and in different seasons.
         cuts = dates[:: -(len(dates) // 23 * 7 + 1)][:4].union(dates[[min(9, len(dates) - 1)]])
         # A gap just before a cut shows how gaps are filled, wherever the real ones lie.
         gappy = [name for name in data if data[name].isna().any()]
-        data.loc[cuts[1::2] - self.trials[0].step, gappy] = np.nan
+        data.loc[data.index.isin(cuts[1::2] - self.trials[0].step), gappy] = np.nan
         return latest_steps(build, data, cuts, slice(self.since, None))
 
     def _refuse_the_future(self, steps: pd.Series) -> None:

@@ -15,7 +15,7 @@ from stationbook.stations.station import Station
 from stationbook.study import wording
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,13 +159,13 @@ class Evaluation:
         """A paragraph for a paper's methods."""
         return Words(wording.methods(self))
 
-    def plot(self, which: str = "skill") -> "Figure":
+    def plot(self, which: str = "skill") -> "Axes":
         """Draw ``"skill"``, ``"errors"``, ``"series"`` or ``"scatter"`` on a new pyplot figure."""
         import matplotlib.pyplot as plt
 
         from stationbook.study.pictures import draw
 
-        return draw(self, which, plt.figure)
+        return draw(self, which, plt.figure).axes[0]
 
     def save(self, folder: str | Path) -> Path:
         """Write ``index.html``, with its figures, tables and predictions, and return its path.
