@@ -145,3 +145,20 @@ def test_a_dropout_does_not_become_the_days_minimum():
     days, _, masked = to_days(readings)
     assert masked["reason"].value_counts().to_dict() == {"stuck sensor": 72, "spike": 3}
     assert (days["tmin"].min(), days["tmax"].max(), days["snow"].count()) == (15, 25, 9)
+
+
+def test_a_few_readings_at_chance_hours_make_no_day():
+    readings = logged(hours("2020-01-01", "2020-12-31")).sample(frac=0.13, random_state=0)
+    with pytest.raises(InputError, match="no complete day"):
+        to_days(readings)
+
+
+def test_gusts_that_are_reported_only_when_they_blow_are_kept():
+    index = hours("2020-05-01", "2020-05-09")
+    readings = pd.DataFrame({"wind": 4.0, "gust": np.nan}, index)
+    readings.loc[["2020-05-02 14:00", "2020-05-02 15:00", "2020-05-07 03:00"], "gust"] = [
+        12,
+        15,
+        11,
+    ]
+    assert to_days(readings)[0]["gust"].dropna().tolist() == [15, 11]

@@ -59,6 +59,10 @@ def to_days(
             continue
         schedule = _schedule(values.index)
         complete = _complete(schedule, name, how, name in rates)
+        if name == "gust" and len(values) < len(wind := readings.get("wind", values).dropna()) / 2:
+            # Airports report a gust only when there is one, so the wind shows who was watching.
+            complete = _complete(_schedule(wind.index), "wind", "mean", False)
+            complete = complete.reindex(schedule.index, fill_value=False)
         days[name] = _by_day(values, how).where(complete)
         # Three readings by daylight miss the night, and so cannot give the day's extremes.
         even = complete & (schedule["covered"] >= 0.8) & (schedule["size"] > 3)
@@ -130,6 +134,10 @@ def _schedule(index: pd.DatetimeIndex) -> pd.DataFrame:
     spring = (days.day_of_week == SUNDAY) & days.month.isin([3, 4, 9, 10])
     skipped = spring & ((hours + gaps) % 24).isin([1, 2, 3, 4]) & np.isclose(gaps, usual + 1)
     table["whole"] = (skipped | (gaps <= LATE * usual)).groupby(level=0).all()
+    # A few readings stand for a day only if they are the station's regular ones.
+    pattern = (2.0 ** hours.round()).groupby(level=0).sum()
+    regular = np.any([pattern == pattern.shift(by) for by in (-2, -1, 1, 2)], axis=0)
+    table["regular"] = regular | (table["usual"] <= 3) | (len(table) <= 2)
     reach = usual.clip(lower=1)
     table["covered"] = gaps.where(gaps <= LATE * reach, reach).groupby(level=0).sum() / 24
     return table
@@ -143,10 +151,12 @@ def _complete(schedule: pd.DataFrame, name: str, how: How, rate: bool) -> pd.Ser
         & (count >= count.rolling(731, center=True, min_periods=1).median())
     )
     if how == "sum":
-        return schedule["whole"] | fixed_hours
+        return (schedule["whole"] | fixed_hours) & (schedule["regular"] | (schedule["usual"] == 24))
     enough = (schedule["covered"] >= (0.95 if rate else 0.8)) | fixed_hours
     # A maximum thermometer, or a snow stake, may be read only once or twice a day.
-    return enough if name in ("tmin", "tmax") or name not in VARIABLES else enough & (count >= 3)
+    if name in ("tmin", "tmax") or name not in VARIABLES:
+        return enough & (schedule["regular"] | (schedule["usual"] == 24))
+    return enough & schedule["regular"] & (count >= 3)
 
 
 def _by_day(values: pd.Series, how: How) -> pd.Series:
