@@ -1,6 +1,7 @@
 """A stand-in for the download services, on loopback, so that no test needs the network."""
 
 import json
+import re
 import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -77,13 +78,15 @@ class Services:
     `requests` lists each (path, query). Each entry of `faults` spoils one request, in turn: a
     (status, body) or (status, body, headers) to send instead, "cut" to hang up half way, or a
     function that edits the right body. `newest` is the last day with values. A USGS site of 15
-    digits is a well, one of zeros is unknown, and any other is a river.
+    digits is a well, one of zeros is unknown, and any other is a river. `series` lists its
+    (id, statistic, days, offset in feet), and its days from `provisional` on are marked so.
     """
 
     def __init__(self):
         self.weather = weather()
         self.newest = self.weather.index[-6]
         self.requests, self.faults, self.page_size = [], [], 2000
+        self.series, self.provisional = [("first", "00003", slice(None), 0)], pd.Timestamp.max
         services = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -118,12 +121,10 @@ class Services:
             return self.open_meteo(query)
         if path == "/api/temporal/daily/point":
             return self.power(query)
-        if path.startswith("/data/global-historical-climatology-network-daily/access/KS"):
+        if re.match("/data/global-historical-climatology-network-daily/access/(KS|US1)", path):
             return self.ghcn(path.split("/")[-1].removesuffix(".csv"))
         if path == "/ogcapi/v1/collections/daily/items":
             return self.usgs(path, query)
-        if path == "/ogcapi/v1/collections/daily/schema":
-            return 200, json.dumps({"properties": {"time": {}, "value": {}}})
         return 404, "Not found"
 
     def days(self, first, last):
@@ -170,6 +171,11 @@ class Services:
         values = self.days(*(day[:10] for day in query["time"].split("/")))[ours].dropna()
         if code not in query["parameter_code"] or not site.strip("USG-0"):
             values = values[:0]
+        rows = [
+            (day, series, statistic, value * factor + offset)
+            for series, statistic, days, offset in self.series
+            for day, value in values[days][::-1].items()
+        ]
         at = int(query.get("offset", 0))
         features = [
             {
@@ -178,20 +184,20 @@ class Services:
                 "geometry": None,
                 "properties": {
                     "monitoring_location_id": site,
-                    "time_series_id": code,
+                    "time_series_id": series,
                     "parameter_code": code,
-                    "statistic_id": "00003",
+                    "statistic_id": statistic,
                     "time": f"{day:%Y-%m-%d}",
-                    "value": f"{value * factor:.3f}",
+                    "value": f"{value:.3f}",
                     "unit_of_measure": unit,
-                    "approval_status": "Approved",
+                    "approval_status": "Approved" if day < self.provisional else "Provisional",
                     "qualifier": None,
                 },
             }
-            for day, value in values[::-1][at : at + self.page_size].items()
+            for day, series, statistic, value in rows[at : at + self.page_size]
         ]
         following = f"{self.url}{path}?{urlencode(query | {'offset': at + self.page_size})}"
-        links = [{"rel": "next", "href": following}] * (at + self.page_size < len(values))
+        links = [{"rel": "next", "href": following}] * (at + self.page_size < len(rows))
         return 200, json.dumps(
             {"features": features, "numberReturned": len(features), "links": links}
         )

@@ -38,7 +38,7 @@ def test_loading_imports_nothing_heavy():
     code = "import sys, stationbook; stationbook.load('naha'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "pandas" in modules.split()
-    assert not {"sklearn", "scipy", "httpx", "dataretrieval"} & set(modules.split())
+    assert not {"sklearn", "scipy", "httpx"} & set(modules.split())
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,7 @@ def _read_other(source: str, hints: Hints) -> list[Station]:
     if source.lower() in catalogue().index:
         return [read_bundled(source.lower())]
     if address := parse_address(source):
-        return [download(address, hints.first, hints.last)]
+        return [download(address, hints)]
     raise InputError(
         f"{source!r} is not a file, a folder or pattern with files, a bundled station "
         f"({', '.join(catalogue().index)}) or an address "
