@@ -56,8 +56,9 @@ def outcome(file: Path, select: str, truth: Station) -> tuple[str, str]:
         ours, right = station.data[name].dropna(), truth.data.reindex(columns=AIR)[name].dropna()
         # Extremes of hourly readings are a little milder than those of the thermometer.
         hourly = name != "tmean" and any("extremes of each day's" in n for n in station.notes)
-        agrees = (ours - right).abs() <= (2 if hourly else 0.06)
-        if agrees.sum() < 0.97 * len(ours):
+        agrees = (ours - right).dropna().abs() <= (2 if hourly else 0.06)
+        # Without its provider's flags, a record keeps a few values that the truth has masked.
+        if not agrees.mean() >= 0.99 or len(agrees) < 0.9 * len(ours):
             return "MISREAD", f"{name} agrees on {agrees.sum()} of {len(ours)} dates"
     return how, ", ".join(names)
 

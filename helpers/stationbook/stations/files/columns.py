@@ -112,20 +112,27 @@ def recognise(header: str) -> Column | None:
     return None
 
 
-def leaning(header: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def leaning(header: str) -> frozenset[str]:
     """Return the tags that some word of a header carries, whatever its other words are."""
     text, words = squash(header), set(map(squash, _words(header)))
-    found = [TAGS[word] for word in TAGS if word in words or (not _short(word) and word in text)]
-    return set().union(*found)
+    # Three letters turn up by chance inside other words, but are worth the risk for a kind.
+    inside = {word for word in TAGS if len(word.encode()) > 3} | {"max", "min", "avg", "tmp", "dew"}
+    found = [TAGS[word] for word in TAGS if word in words or (word in inside and word in text)]
+    return frozenset().union(*found)
 
 
 def names_another_thing(header: str) -> bool:
     """Tell whether a header says that it is not the temperature of the air."""
     text, words = squash(header), set(map(squash, _words(header)))
-    other = NAMES["other"]
-    return any(part in text for part in other["parts"].split()) or not words.isdisjoint(
-        other["words"].split()
-    )
+    other, tags = NAMES["other"], leaning(header)
+    parts = other["parts"].split()
+    if not stated_unit(header, "tmean"):
+        parts += other["without_unit"].split()
+        if "temperature" not in tags and tags - {"max", "min", "mean", "out"}:
+            return True
+    found = any(part in text for part in parts) or words & set(other["words"].split())
+    return bool(found) or "dewpoint" in tags
 
 
 def _words(text: str) -> list[str]:

@@ -131,7 +131,7 @@ def _unnamed_time(
             continue
         if at not in free and name_of(table.headers[at]) != "min":
             break
-        values = _numbers(top[at])
+        values = _numbers(top[at].str.replace(r"\s*(UTC|GMT|Z|h)\s*$", "", regex=True))
         if role == "hour" and (values % 100).isin(range(0, 60, 5)).all():
             values //= 100
         counts = values.isin(range(most + 1)).mean() > 0.9 and values.max() >= most / 2

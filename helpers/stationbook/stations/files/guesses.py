@@ -26,7 +26,7 @@ class Unknown(NamedTuple):
     habit: Habit
 
     @property
-    def tags(self) -> set[str]:
+    def tags(self) -> frozenset[str]:
         return leaning(self.words)
 
     @property
@@ -56,8 +56,13 @@ def assign(unknown: Mapping[int, Unknown], suspects: list[int], company: Company
     if not said and len(unknown[suspects[0]].habit.days) < FEWEST_DAYS / 2:
         return {}
     days = pd.DataFrame({at: column.habit.days for at, column in unknown.items()})
+    # Three columns bear one another out, so not each need look like a temperature by itself.
+    able = [at for at, each in unknown.items() if _may_be(each) and not each.habit.saturates]
+    able = sorted(
+        (at for at in able if _units(unknown[at].habit)), key=lambda at: days[at].median()
+    )
     for among in ([said] if said else []) + [suspects]:
-        found = _triple(days, among) or _pair(days, among)
+        found = _triple(days, said if among is said else able, among) or _pair(days, among)
         if found and all(unknown[at].kind in ("", kind) for kind, at in found.items()):
             rivals = [at for at in unknown if at not in found.values() and _may_be(unknown[at])]
             if among is said or _unrivalled(days, found, rivals, unknown, company):
@@ -75,7 +80,7 @@ def companions(
         | {at: unknown[at].habit.days for at in suspects}
     )
     among = sorted(days, key=lambda at: days[at].median())
-    found = _triple(days, among) if len(days) >= FEWEST_DAYS / 2 else {}
+    found = _triple(days, among, among) if len(days) >= FEWEST_DAYS / 2 else {}
     if not found and len(known) == 1:
         found = _pair(days, [at for at in among if at in places or unknown[at].kind])
     new = {kind: at for kind, at in found.items() if at not in places}
@@ -120,16 +125,16 @@ def _could_be(column: Unknown) -> bool:
     if "temperature" in column.tags or not units:
         return bool(units)
     counts = habit.days.is_monotonic_increasing or habit.days.is_monotonic_decreasing
-    if counts or habit.sound.nunique() < 8 or (habit.sound == 0).mean() > 0.1:
+    if counts or habit.saturates or habit.sound.nunique() < 8 or (habit.sound == 0).mean() > 0.1:
         return False
     if not habit.whole_year:
-        return len(habit.days) < 10 or habit.persistence > 0.25
+        return len(habit.days) < FEWEST_DAYS or habit.persistence > 0.25
     # Either the seasons show, or it is the tropics, where it is warm and steady.
     tropical = any(
         habit.median * unit.factor + unit.offset > 8 and habit.spread * unit.factor < 3
         for unit in units
     )
-    summer = any(habit.warmest * unit.factor + unit.offset > 0 for unit in units)
+    summer = any(habit.warmest * unit.factor + unit.offset > 4 for unit in units)
     steady = tropical and habit.persistence > 0.25 and habit.spread < 0.2 * habit.median
     return summer and (habit.seasonal > 0.4 or habit.persistence > 0.85 or steady)
 
@@ -150,14 +155,14 @@ def _ordered(days: pd.DataFrame, low: int, high: int) -> bool:
     return bool(alike and apart and wide and correlation(*rows.T) > 0.1)
 
 
-def _triple(days: pd.DataFrame, among: list[int]) -> dict[str, int]:
+def _triple(days: pd.DataFrame, among: list[int], suspects: list[int]) -> dict[str, int]:
     """Find the extremes whose midpoint a third column follows more closely than any others'."""
     found = []
     for low, high in combinations(among, 2):
         between = among[among.index(low) + 1 : among.index(high)]
         for mean in between if between and _ordered(days, low, high) else []:
             rows = days[[low, mean, high]].dropna().to_numpy()
-            if len(rows) < 10:
+            if len(rows) < 10 or len({low, mean, high} & set(suspects)) < 2:
                 continue
             midpoint, swing = rows[:, ::2].mean(axis=1), np.median(rows[:, 2] - rows[:, 0])
             inside = ((rows[:, 0] <= rows[:, 1]) & (rows[:, 1] <= rows[:, 2])).mean()
@@ -202,8 +207,6 @@ def _unrivalled(
         above, below = (other - high).median() / swing, (low - other).median() / swing
         if close and (-0.1 < above < 2 or ("tmean" not in found and max(above, below) < 2)):
             return False
-    if high.max() <= 100 and high.between(98, 100).mean() > 0.01:  # humidity's extremes
-        return False
     dew, air = unknown[found["tmin"]].habit, unknown[found["tmax"]].habit
     return _least_error(air, dew, unknown, company) > 3
 

@@ -53,6 +53,17 @@ class Habit:
         return self.days.index.month.nunique() == 12
 
     @cached_property
+    def has_summer(self) -> bool:
+        """Whether it covers some of the summer of either hemisphere."""
+        seasons = self.days.index.month % 12 // 3
+        return min((seasons == 0).sum(), (seasons == 2).sum()) >= (15 if self.change > 0 else 2)
+
+    @cached_property
+    def saturates(self) -> bool:
+        """Whether it often comes up to 100, and never passes it."""
+        return bool(self.sound.between(97, 100).mean() > 0.01 and self.sound.max() <= 100)
+
+    @cached_property
     def whole_numbers(self) -> bool:
         return bool((self.sound % 1 == 0).all())
 
@@ -132,9 +143,8 @@ def like_humidity(habit: Habit) -> bool:
     bounded = days.min() >= 0 and days.quantile(0.999) <= 100 and days.quantile(0.97) >= 85
     if not (bounded and habit.whole_year and habit.step in ("day", None)):
         return False
-    saturates = habit.sound.between(98, 100).mean() > 0.01 and habit.sound.max() <= 100
     restless = habit.spread > 6 and habit.persistence < 0.75 and habit.seasonal < 0.45
-    return bool(restless or (saturates and habit.seasonal < 0.45 and habit.spread > 4))
+    return bool(restless or (habit.saturates and habit.seasonal < 0.45 and habit.spread > 4))
 
 
 def humidity_error(air: Habit, dewpoint: Habit, humidity: Habit, unit: Unit) -> float:

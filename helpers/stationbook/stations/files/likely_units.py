@@ -77,7 +77,7 @@ def is_climate(air: Mapping[str, Habit], unit: Unit) -> bool:
             return False
     if _level(air, unit) > 32 and _change(air, unit) > 3.5:  # Hot weather is steady.
         return False
-    whole = {n: h.warmest * unit.factor + unit.offset for n, h in air.items() if h.whole_year}
+    whole = {n: h.warmest * unit.factor + unit.offset for n, h in air.items() if h.has_summer}
     if not whole:
         return True
     thaws = np.mean([whole[name] - SUMMER[name][0] for name in whole]) >= 0
@@ -95,8 +95,8 @@ def rank_temperatures(air: Mapping[str, Habit], company: Company) -> Ranking:
     units = [unit for name in names if (unit := find_unit(name, "tmean"))]
     possible = [unit for unit in units if all(fits(air[name], name, unit) for name in air)]
     units = [unit for unit in possible if is_climate(air, unit)]
-    whole_year = any(habit.whole_year for habit in air.values())
-    if len(units) == 1 and (whole_year or len(possible) == 1):
+    summer = any(habit.has_summer for habit in air.values())
+    if len(units) == 1 and (summer or len(possible) == 1):
         return Ranking(units, units[0], units[0])
     if not units:
         kelvin = [unit for unit in possible if unit.name == "K"]
@@ -111,7 +111,7 @@ def rank_temperatures(air: Mapping[str, Habit], company: Company) -> Ranking:
     lively = [unit for unit in units if _is_lively(air, unit)]
     agreed = [unit for unit in lively if unit.name == company.system]
     # A mountain's year in °F and a hot plain's in °C are too alike for one column to settle.
-    enough = not whole_year or len(air) > 1 or company.lowland
+    enough = not summer or len(air) > 1 or company.lowland
     if len(lively) == 1 and enough and company.system in ("", lively[0].name[-2:]):
         agreed = lively
     return Ranking(units, likely=agreed[0] if agreed else None)

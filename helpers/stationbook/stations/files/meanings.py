@@ -15,7 +15,7 @@ from stationbook.stations.files.hints import Hints, named_by
 from stationbook.stations.files.providers import Provider
 from stationbook.stations.files.table import Table
 from stationbook.stations.files.units import find_unit
-from stationbook.stations.variables import VARIABLES
+from stationbook.stations.variables import AIR, VARIABLES
 
 
 def propose(
@@ -23,6 +23,11 @@ def propose(
 ) -> tuple[dict[int, Column], dict[int, str]]:
     """Return the columns that have a meaning, the best first, and the names of those to keep."""
     found = {at: _own_meaning(table, provider, at) for at in range(len(table.headers))}
+    air = {at: column for at, column in found.items() if column and column.role in AIR}
+    bare = {column.role for column in air.values() if column.rank == BARE}
+    if len(bare & {"tmin", "tmax"}) == 1 and any(each.rank < BARE for each in air.values()):
+        # Beside a named temperature, a lone "HI" or "Min" is as likely to be something else.
+        found |= {at: None for at, column in air.items() if column.rank == BARE}
     values = table.headers.index("value") if table.unfolded else None
     if values is not None:
         found[values] = _from_title(f"{table.title}\n{name}", notes)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stationbook.errors import InputError, all_of, listed
 from stationbook.stations.files import guesses, providers, temperatures, units
-from stationbook.stations.files.columns import BARE, OWN_NAME, USER, VAGUE, Column, name_of
+from stationbook.stations.files.columns import BARE, IGNORE, OWN_NAME, USER, VAGUE, Column, name_of
 from stationbook.stations.files.doubts import Doubt
 from stationbook.stations.files.habits import Habit
 from stationbook.stations.files.hints import Hints, handle
@@ -24,6 +24,7 @@ from stationbook.stations.files.providers import ANYONE, Provider
 from stationbook.stations.files.switches import lasting_switches
 from stationbook.stations.files.table import Table
 from stationbook.stations.files.units import Unit, find_unit
+from stationbook.stations.quality import is_midpoint
 from stationbook.stations.variables import AIR, VARIABLES, Step
 
 # Headers that nobody would expect to become a variable.
@@ -69,6 +70,8 @@ class Values:
             if column.role in VARIABLES and column.role not in self.raw:
                 self._take(at, column.role)
         self._one_of_each()
+        self._prefer_true_mean()
+        self._pass_over_spot_readings()
         self._one_unit_throughout()
         if self.provider.units_by_decimals:
             cells = {name: self.table.cells[at] for name, at in self.source.items()}
@@ -156,6 +159,32 @@ class Values:
                     [f"{numbers[0]}={name}"],
                 )
 
+    def _prefer_true_mean(self) -> None:
+        """Of two columns that are equally named as the mean, pass over a mere midpoint."""
+        if not set(AIR) <= set(self.raw):
+            return
+        at = self.source["tmean"]
+        others = [n for n, column in self.columns.items() if column == self.columns[at] and n != at]
+        if others and is_midpoint(self.raw["tmean"], (self.raw["tmin"] + self.raw["tmax"]) / 2):
+            self._take(others[0], "tmean")
+
+    def _pass_over_spot_readings(self) -> None:
+        """Beside a day's extremes, a temperature of unstated kind is the mean only if midway."""
+        if self.step != "day" or not set(AIR) <= set(self.raw):
+            return
+        columns = [self.columns[self.source[name]] for name in AIR]
+        place = (self.raw["tmean"] - self.raw["tmin"]) / (self.raw["tmax"] - self.raw["tmin"])
+        same_unit = len({column.stated for column in columns}) == 1
+        off_centre = place.count() >= 10 and 0.15 < abs(place.median() - 0.5) < 0.6
+        if columns[0].rank == VAGUE and same_unit and off_centre:
+            at = self.source.pop("tmean")
+            del self.raw["tmean"], self.habits["tmean"]
+            self.columns[at] = Column(IGNORE)
+            self.notes.append(
+                f"Column {self._handle(at)!r} was left out: it lies nearer one extreme than a "
+                "day's mean does, like a reading at a fixed hour."
+            )
+
     def _one_unit_throughout(self) -> None:
         """Refuse a lasting switch of unit in the period asked for, or else keep to its unit."""
         first = pd.Timestamp(self.hints.first or "0001-01-01")
@@ -208,8 +237,8 @@ class Values:
         for at, header in enumerate(self.table.headers):
             if at in self.columns or (header and PLUMBING.search(header)):
                 continue
-            sample = self.table.cells[at].dropna().head(200)
-            if to_numbers(sample, "tmean", self._comma)[0].count() * 2 <= sample.nunique():
+            sample = pd.Series(self.table.cells[at].dropna().unique()[:50], dtype=object)
+            if to_numbers(sample, "tmean", self._comma)[0].count() * 2 <= len(sample):
                 continue
             values = to_numbers(self.table.cells[at], "tmean", self._comma)[0]
             values = values.mask(missing_codes(values, MISSING))
