@@ -72,6 +72,7 @@ from stationbook.evaluation.importance import mean_weights, weights
 from stationbook.evaluation.intervals import conformal, coverage
 from stationbook.evaluation.paired import across
 from stationbook.evaluation.residuals import diagnose
+from stationbook.evaluation.scores import skill
 from stationbook.features.calendar import calendar_terms
 from stationbook.features.kz import decompose, kz
 from stationbook.features.lags import lags
@@ -588,7 +589,9 @@ else:
 # %% [markdown]
 # These models are fitted once and tested on all the test years. The centred part's own lags hold
 # the future (exercise 3), so we repeat the study on the trailing part. That is another target, with
-# some of the seasons left in it, so compare the two tables by skill and not by R².
+# some of the seasons left in it, so R² is no guide. The second table gives the share of
+# persistence's RMSE that each model removes on each. Expect it to fall for a model that reads no
+# lags.
 
 
 # %% tags=["hide-cell", "aside"]
@@ -606,7 +609,11 @@ def short_term_study(trailing):
 # %% tags=["hide-cell", "aside"]
 short_term_special, short_term_trailing = short_term_study(False), short_term_study(True)
 chapter.summary(short_term_special, "short_term_special", chapter.paper("r2", "short_term_special"))
-chapter.summary(short_term_trailing, "short_term_trailing")
+versions = {"Skill, centred": short_term_special, "Skill, trailing": short_term_trailing}
+skills = {name: skill(each.predictions, "persistence", "rmse") for name, each in versions.items()}
+chapter.table(pd.DataFrame(skills).drop("persistence"), "short_term_trailing")
+
+# %% tags=["hide-cell", "aside"]
 chapter.keep(
     **by_scale,
     date_stamp=date_stamp,

@@ -307,7 +307,7 @@ def look(fit):
     if fit.name == "gradient_boosting":
         held_out = (fit.model, fit.X_test, fit.y_test)
         seen["single"] = permutation_importance(*held_out, **shuffles)
-        seen["grouped"] = permutation_importance(*held_out, groups, **shuffles)
+        seen["grouped"] = permutation_importance(*held_out, groups, **shuffles).rename(str.title)
     return seen
 
 
