@@ -159,6 +159,8 @@ say(
     f"too patchy: {listing(name for name in wanted if name in data and name not in used)}. "
     f"Not in this record: {listing(name for name in wanted if name not in data)}."
 )
+if not used:
+    say("**So the stand-in is the only predictor**, which is a weak test of the paper's idea.")
 
 # %% [markdown]
 # ### Three time scales
@@ -188,8 +190,8 @@ def split_up(table, trailing=False):
 scales = split_up(data["tmean"])
 sd = scales.side_by_side().loc[period.dates].std()
 diagnostics.components(data["tmean"], scales, period.dates, reach=slow[1] * (slow[0] // 2))
-spreads = ", ".join(f"{name_of(part)} {value:.1f} °C" for part, value in sd.items())
-chapter.figure("components", f"Temperature and its parts. Standard deviations: {spreads}.")
+spreads = "; ".join(f"{name_of(part)}: {value:.1f} °C" for part, value in sd.items())
+chapter.figure("components", f"Temperature and its parts, with standard deviations of {spreads}.")
 
 # %% [markdown]
 # Mind the vertical scales. Near an end of the record or a hole, the long window is cut short and
@@ -230,12 +232,13 @@ models = {
 # %%
 step = refit_step or chapter.by_effort(quick=14, standard=7, paper=7)
 folds = chapter.by_effort(quick=6, standard=30, paper=len(y))
+folds = max(folds, 70 // step)  # a very short step still needs some days to score
 walk = WalkForward(f"{period.test_start:%Y-%m-%d}", step).at_most(folds, y.index)
 complete = study.notna().all(axis=1)
 days = study.index[complete & complete.shift(fill_value=False)]
 
 # %% [markdown]
-# Every experiment is tested on the same days, those on which today and yesterday are complete.
+# The main experiments are tested on the same days, those on which today and yesterday are complete.
 # `evaluate` adds the baselines. Horizon 0 means an estimate from the same day's readings.
 
 
@@ -279,7 +282,7 @@ chapter.summary(additive, "additive", chapter.paper("r2", "additive"))
 
 # %% [markdown]
 # The first table is `raw` and the second `additive`. The paper quotes its gain for XGBoost and for
-# ridge, so those are the two that we follow.
+# ridge, so we follow those two, as long as they are among the models.
 
 # %%
 followed = {name: models[name] for name in ("xgboost", "ridge") if name in models} or models
@@ -314,7 +317,7 @@ chapter.verdict(additive.compare(lead))
 # We score the very same days again, with models that are refitted more or less often.
 
 # %% tags=["aside"]
-steps = chapter.by_effort(quick=[365], standard=[30, 122, 365], paper=[1, 30, 122, 365])
+steps = chapter.by_effort(quick=[365], standard=[122, 365], paper=[1, 30, 122, 365])
 by_step = {step: additive.scores()}
 for other in set(steps) - {step}:
     again = {"split": WalkForward(walk.test_start, other), "test_days": additive.test_days}
@@ -441,17 +444,22 @@ chapter.figure("questions", f"The skill of {name_of(lead)}. {' '.join(answers)}"
 # either clearly loses.
 
 # %%
-found = set(contrasts.outcomes(filter_gain))
-outcome = "fails" if "worse" in found else "unclear" if "unclear" in found else "holds"
+found = contrasts.outcomes(filter_gain).reindex(["xgboost", "ridge"]).tolist()
+outcome = "holds" if found == ["better", "better"] else "fails" if "worse" in found else "unclear"
+context = f"The calendar alone has {mae.loc['calendar', 'additive']:.2f} °C."
+if not used:
+    context += " The only predictor is a stand-in, the day's range."
+
+# %%
 chapter.conclude(
     "Splitting the predictors into three time scales improves linear and tree models alike.",
     "a same-day estimate from other weather, through a filter that we take to be centred",
     outcome,
-    f"{contrasts.changes(filter_gain)} {additive.compare(lead, 'calendar')}",
+    f"{contrasts.changes(filter_gain)} {context}",
 )
 
 # %%
-chapter.headline("r2", recipe=("additive", lead), past_only=("day_ahead", lead))
+chapter.headline("r2", recipe=("additive", "xgboost"), past_only=("day_ahead", "xgboost"))
 
 # %% [markdown]
 # ## The rest of the paper
@@ -480,6 +488,7 @@ if len(strong):
 # Three more experiments predict one part of the temperature from the same part of the predictors.
 # The paper gives its errors in standard deviations (SD) of the target, so we show both units. A
 # smoothed curve hardly moves in a day, which makes persistence all but perfect on the slow parts.
+# At `standard` effort, these three test half as many stretches.
 
 
 # %% tags=["hide-cell", "aside"]
@@ -491,7 +500,8 @@ def one_scale(scale):
     def features(data):
         return getattr(split_up(weather(data)), scale)
 
-    return run(features, target=part_of_temperature(scale), hindsight=True)
+    fewer = walk.at_most(chapter.by_effort(quick=folds, standard=folds // 2, paper=folds), y.index)
+    return run(features, target=part_of_temperature(scale), split=fewer, hindsight=True)
 
 
 by_scale = {scale: one_scale(scale) for scale in ("long_term", "seasonal", "short_term")}
@@ -646,15 +656,16 @@ shown = next(iter(models))
 for name in tests:
     diagnostics.residual_panels(published[name].predictions, shown)
     plt.suptitle(f"{label(shown)} in {name}")
-    watson = tests[name].loc[shown, "durbin_watson"]
-    chapter.figure(f"residuals_{name}", f"Residuals in {name}; Durbin–Watson is {watson:.2f}.")
+    rmse = published[name].scores().loc[shown, "rmse"]
+    chapter.figure(f"residuals_{name}", f"Residuals in {name}, whose RMSE is {rmse:.1f} °C.")
 
 # %% [markdown]
 # The paper gives intervals for its linear models, and leaves the trees to future work because of
 # the cost. But a walk-forward test has already produced what is needed: a stream of honest errors.
 # A **conformal** interval takes its width from the errors seen up to the day before, so the first
 # thirty or so test days have none. The aim is 95%. Any band can cover that if it is wide enough, so
-# read the width beside the coverage. The paper's "practical uncertainty" is half the width.
+# read the width beside the coverage. The "practical uncertainty" in the paper's tables is half the
+# width.
 
 # %% tags=["hide-cell", "aside"]
 banded, covered = {}, {}
@@ -668,7 +679,7 @@ chapter.table(pd.concat(covered, names=["experiment"]), "intervals", digits=3)
 # %% tags=["hide-cell", "aside"]
 latest = banded["additive"][banded["additive"]["date"].isin(additive.test_days[-365:])]
 figures.legend_above(diagnostics.interval_band(latest, lead))
-share_inside = covered["additive"]["coverage"].get(lead, 0)
+share_inside = covered["additive"].loc[lead, "coverage"]
 chapter.figure("intervals", f"The intervals of {name_of(lead)} hold {share_inside:.0%} of days.")
 
 # %% [markdown]

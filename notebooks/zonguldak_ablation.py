@@ -250,7 +250,7 @@ standard_grids = paper_grids | {
     "huber": {},
     "elastic_net": {"alpha": [0.001, 0.01, 0.1]},
     "svr": {"C": [1, 10, 100], "gamma": [0.1, 0.01]},
-    "random_forest": {"n_estimators": 100, "min_samples_leaf": 2},
+    "random_forest": {"n_estimators": 100},
     "gradient_boosting": {"n_estimators": [100, 200], "learning_rate": 0.1, "max_depth": 2},
     "xgboost": {"n_estimators": 300, "learning_rate": 0.05, "max_depth": 2, "subsample": 0.8},
 }

@@ -41,7 +41,7 @@ def diagnose(predictions: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
         exog = exog.loc[:, exog.nunique() > 1].assign(constant=1.0)
         table[name] = {
             "residual_mean": residual.mean(),
-            "durbin_watson": _durbin_watson(residual),
+            "durbin_watson": _durbin_watson(residual, step_of(X.index)),
             "breusch_pagan_p_value": het_breuschpagan(residual, exog)[1]
             if exog.shape[1] > 1
             else 1.0,
@@ -50,7 +50,7 @@ def diagnose(predictions: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(table).T.rename_axis("model")
 
 
-def _durbin_watson(residual: pd.Series) -> float:
+def _durbin_watson(residual: pd.Series, step: pd.DateOffset) -> float:
     """The usual statistic, but for pairs on either side of a gap, which would look independent."""
-    changes = residual.asfreq(step_of(residual.index)).diff()
+    changes = residual.asfreq(step).diff()
     return (len(residual) - 1) * (changes**2).mean() / (residual**2).sum()
