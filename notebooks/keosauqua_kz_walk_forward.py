@@ -259,7 +259,7 @@ if effort == "paper":
     run(weather, split=Holdout(walk.test_start), store=None, n_jobs=1)
     fits = 7 * walk.get_n_splits(y)
     minutes = 2 * (time.perf_counter() - began) * fits / joblib.cpu_count() / 60
-    print(f"Estimate: about {minutes + 1:.0f} min for {fits:,} folds, from timing one.")
+    print(f"Estimate: up to {minutes + 1:.0f} min for {fits:,} folds, from timing one.")
 
 # %%
 raw = run(weather)
@@ -663,15 +663,15 @@ for name in tests:
 # The paper gives intervals for its linear models, and leaves the trees to future work because of
 # the cost. But a walk-forward test has already produced what is needed: a stream of honest errors.
 # A **conformal** interval takes its width from the errors seen up to the day before, so the first
-# thirty or so test days have none. The aim is 95%. Any band can cover that if it is wide enough, so
-# read the width beside the coverage. The "practical uncertainty" in the paper's tables is half the
-# width.
+# thirty or so test days have none. Like the textbook one, ours takes no account of the season. The
+# aim is 95%. Any band can cover that if it is wide enough, so read the width beside the coverage.
+# The "practical uncertainty" in the paper's tables is half the width.
 
 # %% tags=["hide-cell", "aside"]
 banded, covered = {}, {}
 for name in tests:
     rows = published[name].predictions.query("model in @models")
-    banded[name] = rows.fillna(conformal(rows, level=0.95))
+    banded[name] = rows.fillna(conformal(rows, level=0.95, seasonal=False))
     table = coverage(banded[name]).eval("width_sd = width / @y.std()")
     covered[name] = table.join([chapter.paper("coverage", name), chapter.paper("width_sd", name)])
 chapter.table(pd.concat(covered, names=["experiment"]), "intervals", digits=3)

@@ -82,3 +82,11 @@ def test_refusals():
         conformal(rows, 95)
     with pytest.raises(InputError, match="more than once"):
         conformal(pd.concat([rows, rows]))
+
+
+def test_without_seasons_one_week_in_seven_gives_the_width_of_all_days():
+    spells = np.repeat(noise(210), 7) * 0.8 + noise(1470, seed=1) * 0.6
+    rows = table(spells)[np.arange(1470) // 7 % 7 == 0]
+    assert coverage(conformal(rows, seasonal=False))["half_width"].item() == pytest.approx(
+        2, abs=0.4
+    )

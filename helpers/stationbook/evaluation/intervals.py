@@ -20,7 +20,9 @@ LEARNING_RATE = 0.005  # of the level all year round, one step ahead
 SEASONAL_RATE = 0.005  # of the level at the error's own time of year
 
 
-def conformal(predictions: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
+def conformal(
+    predictions: pd.DataFrame, level: float = 0.95, *, seasonal: bool = True
+) -> pd.DataFrame:
     """Fill ``lower`` and ``upper`` by adaptive conformal prediction.
 
     Each model, target and horizon is calibrated apart, and a row uses only errors known at its
@@ -37,6 +39,8 @@ def conformal(predictions: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
         intervals too. Intervals already in it are replaced.
     level : float
         The share of values to cover, between 0 and 1.
+    seasonal : bool
+        False treats all times of year alike, for a test with too few days to learn each from.
 
     Returns
     -------
@@ -65,6 +69,7 @@ def conformal(predictions: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
         known = dates.searchsorted(dates - ahead * step, side="right")
         error = (series["observed"] - series["predicted"]).abs().to_numpy()
         knots = np.rint(dates.day_of_year.to_numpy() / 365.25 * KNOTS).astype(int) % KNOTS
+        knots = knots if seasonal else np.zeros_like(knots)
         size = _typical_size(error, dates, knots, known)
         rates = LEARNING_RATE / ahead + SEASONAL_RATE * _nearness()
         half[series.index] = size * _quantiles(error / size, knots, known, level, rates)
