@@ -1,3 +1,4 @@
+import errno
 import io
 import re
 import shlex
@@ -79,3 +80,39 @@ def test_every_command_in_the_docs_parses():
     assert len(lines) > 10
     for name, *arguments in map(shlex.split, lines):
         main.commands[name].make_context(name, arguments)
+
+
+def test_init_writes_a_book_that_commands_use_and_never_replaces_a_file(
+    call, tmp_path, monkeypatch
+):
+    assert call("init mine").exit_code == call("init mine").exit_code == 0
+    toc = tmp_path / "mine" / "_toc.yml"
+    toc.write_text(
+        "root: book/welcome\nchapters: [{file: 'notebooks/lisbon_split.ipynb'}]", "utf-8"
+    )
+    assert "_toc.yml is already there" in call("init mine").stderr
+    monkeypatch.chdir(tmp_path / "mine" / "notebooks")
+    result = call("check naha")
+    assert f"Using the book in {toc.parent}" in result.stderr
+    assert re.search("lisbon +can run", result.stdout) and "zonguldak" not in result.stdout
+
+
+def test_another_jupyter_book_is_not_taken_for_ours(call, tmp_path):
+    (tmp_path / "_toc.yml").write_text("root: intro", "utf-8")
+    (tmp_path / "_config.yml").write_text("title: Other", "utf-8")
+    result = call("check naha")
+    assert "zonguldak" in result.stdout and not result.stderr
+
+
+@pytest.mark.parametrize(
+    ("number", "message", "status"), [(errno.ENOSPC, "no room", 1), (errno.EROFS, "read-only", 2)]
+)
+def test_a_disk_that_cannot_be_written_gets_one_message(call, monkeypatch, number, message, status):
+    def refuse(path, *arguments, **options):
+        raise OSError(number, "refused", str(path))
+
+    monkeypatch.setattr("pathlib.Path.mkdir", refuse)
+    for line in ("run naha --chapter explore", "init mine"):
+        result = call(line)
+        assert (result.exit_code, result.stderr.count("\n")) == (status, 1)
+        assert message in result.stderr

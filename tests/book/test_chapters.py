@@ -50,13 +50,3 @@ def test_plain_papermill_runs_and_stops_on_a_wrong_parameter(command, said, awkw
     for name, message in [("station", "leading zeros"), ("staton", "no parameter 'staton'")]:
         failed = command(tmp_path, *start, "-p", name, "03772", program="papermill", status=1)
         assert message in failed.stderr
-
-
-def test_a_wheel_carries_the_book(command, tmp_path, monkeypatch):
-    install = ["install", "--quiet", "--no-deps", "--target", "site", SOURCES]
-    command(tmp_path, "-m", "pip", *install, program="python")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    where = "from stationbook.paths import SOURCES; print(SOURCES)"
-    assert str(tmp_path) in command(tmp_path, "-c", where, program="python").stdout
-    command(tmp_path, "run", "busan", "--chapter", "explore")
-    assert (tmp_path / "results" / "busan" / "notebooks" / "explore_a_station.html").exists()

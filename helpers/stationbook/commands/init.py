@@ -16,6 +16,6 @@ def init(folder: Path) -> None:
     write_book(folder)
     tell(
         f"The book is in {folder}. Inside it, run, build, check and workshop use its chapters.\n"
-        "To add one, copy notebooks/your_study.py, change its id, list it in _toc.yml, "
-        "and run jupytext --sync on it."
+        "To add one: copy notebooks/your_study.py, replace your_study in it with your own id,\n"
+        "run jupytext --sync on the copy, and list it in _toc.yml."
     )

@@ -14,7 +14,7 @@ from stationbook.chapter.contents import Entry
 from stationbook.errors import InputError
 from stationbook.running.requests import Request, Setting, convert
 from stationbook.stations.files.layouts import decoded
-from stationbook.stations.sources import file_at, parts
+from stationbook.stations.sources import located, parts
 
 Row = dict[str, str]
 BLANK = ("", "~", "null")
@@ -118,4 +118,4 @@ def _words(line: str) -> set[str]:
 def _beside(listing: Path, source: str) -> str:
     """A source, with the files that it names looked for first in the list's own folder."""
     folder = listing.parent
-    return "+".join(str(file_at(part, folder) or part) for part in parts(source, folder))
+    return "+".join(located(part, folder) for part in parts(source, folder))
