@@ -29,7 +29,7 @@ def call(tmp_path, monkeypatch):
         ("run binary.csv", "binary.csv"),
         ("check binary.csv", "binary.csv"),
         ("run atlantis", "busan"),
-        ("run busan --start 2024", "years"),
+        ("run busan --start 2024", "This needs"),
         ("run busan -p test_strat 2019", "test_start"),
         ("run busan -p effort fast", "standard"),
         ("run busan --chapter lisboa", "lisbon"),

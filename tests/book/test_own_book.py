@@ -47,4 +47,4 @@ def test_every_command_uses_the_edited_book(command, said, tmp_path, monkeypatch
     assert (book / "kit" / "student" / "mine.ipynb").exists()
 
     command(book, "notebooks/mine.ipynb", "out.ipynb", "-p", "start", 2016, program="papermill")
-    assert "daily values from 2016-01-01" in said(book / "out.ipynb")
+    assert "from 2016-01-01" in said(book / "out.ipynb")

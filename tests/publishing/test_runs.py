@@ -172,7 +172,7 @@ def test_another_station_of_the_same_file_is_another_source(project):
 def test_a_lost_unit_is_made_again_from_the_views(project, harm):
     project.run("one", "two", size="3")
     before = read_predictions(project.out)
-    unit = project.folder / "units" / "one.zip"
+    unit = project.out / "_units" / "here" / "one.zip"
     content = unit.read_bytes()
     middle = content.index(b"predictions.csv") + 100
     flipped = content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
@@ -198,6 +198,26 @@ def test_a_copied_station_folder_goes_by_its_own_name(project):
     project.run("one")
     shutil.copytree(project.folder, project.out / "here copy")
     assert list(read_scores(project.out)["station"]) == ["here", "here copy"]
+
+
+def test_a_report_moved_in_from_elsewhere_is_not_overwritten_by_older_units(project):
+    project.run("one", size="3")
+    project.out.rename("first")
+    project.run("one", "two")
+    shutil.rmtree(project.folder)
+    shutil.move("first/here", project.folder)
+    assert sizes(project) == {"one": 3, "two": 1}
+    project.run("three")
+    assert_views_show(project, {"one": 3, "two": 1, "three": 1})
+    assert (project.out / "_units" / "here" / "one.set-aside-1.zip").exists()
+
+
+def test_views_that_a_killed_run_left_behind_give_way_to_its_units(project):
+    project.run("one")
+    shutil.copytree(project.folder, "stale")
+    project.run("one", size="2")
+    shutil.copytree("stale", project.folder, dirs_exist_ok=True)
+    assert sizes(project) == {"one": 2}
 
 
 def test_a_full_disk_stops_the_run_and_spoils_nothing(project, monkeypatch):

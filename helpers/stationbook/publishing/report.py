@@ -16,7 +16,7 @@ from stationbook.publishing import report_pages
 from stationbook.publishing.site import Renderer
 from stationbook.publishing.stamp import Stamp
 from stationbook.results import drafts, files
-from stationbook.results.folder import UNITS, StationFolder
+from stationbook.results.folder import StationFolder
 from stationbook.results.owned import OwnedFolder, safe_name
 from stationbook.running import sameness
 from stationbook.running.jobs import Job, data_hash, versions
@@ -66,7 +66,7 @@ class Report:
     def open(self) -> list[str]:
         """Check the request against what the folder holds, and return notes on any repairs."""
         owned, self._folder = OwnedFolder(self.path), StationFolder(self.path)
-        if not (self._folder.units or (self.path / UNITS).exists()):
+        if not (self._folder.units or self._folder.home.exists()):
             owned.refuse_if_foreign(["index.html", files.RUN, *files.COLUMNS])
         self._about = {
             "station": self.station.name,
@@ -129,11 +129,13 @@ class Report:
             return
         self.outcomes[job.chapter] = outcome
         if outcome.status == "done":
+            earlier = self._folder.units.get(job.chapter)
             record = self._about | {
                 "chapter": job.chapter,
                 "parameters": job.parameters,
                 "fingerprint": job.fingerprint,
-                "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
+                "finished": datetime.now(UTC).isoformat(),
+                "replaces": earlier.history if earlier else [],
                 "seconds": outcome.seconds,
             }
             self._folder.save(self.draft(job).to_unit(record))

@@ -11,7 +11,10 @@ from stationbook.results import files, migration
 from stationbook.results.owned import set_aside, write_whole
 from stationbook.results.units import Unit
 
-UNITS, LAST_RUN = "units", "last_run.json"
+# The units lie beside the station's folder, so that a report can be zipped and sent without them.
+# No station's folder can have this name.
+UNITS, LAST_RUN = "_units", "last_run.json"
+UNSHOWN = ("chapter", "station", "replaces")
 OF_THE_STATION = ("station", "source", "data_hash", "versions", "marks")
 
 
@@ -21,11 +24,14 @@ class StationFolder:
     Parameters
     ----------
     path : Path
+        The station's own folder, which holds the views.
     verify : bool
         Whether to test every checksum, which is needed before reading more than ``run``.
 
     Attributes
     ----------
+    home : Path
+        The folder of the units.
     units : dict
         Each finished chapter's ``Unit``, by id.
     last : dict
@@ -36,19 +42,24 @@ class StationFolder:
     """
 
     def __init__(self, path: Path, *, verify: bool = True) -> None:
-        self.path = path
+        self.path, self.home = path, path.parent / UNITS / path.name
         self.units: dict[str, Unit] = {}
         self.damaged = []
-        for file in sorted((path / UNITS).glob("*.zip")):
+        for file in sorted(self.home.glob("*.zip")):
             if "." not in file.stem:  # An id has no dot, and a file that was set aside has.
                 unit = Unit.open(file, verify=verify)
                 if unit is None:
                     self.damaged.append(file)
                 elif unit.record["chapter"] == file.stem:
                     self.units[file.stem] = unit
-        shown = migration.last_run(path)
-        self.units |= migration.missing_units(path, shown, self.units)
-        self.last = migration.last_run(path, f"{UNITS}/{LAST_RUN}") or shown or self._stand_in()
+        shown = migration.last_run(path / files.RUN)
+        # A folder that was moved here from elsewhere shows results that these units never were.
+        own = {key: unit for key, unit in self.units.items() if unit.follows(shown, key)}
+        made = migration.missing_units(path, shown, own)
+        self._displaced = [self.home / f"{key}.zip" for key in made if key in self.units]
+        self.units |= made
+        remembered = {} if self._displaced else migration.last_run(self.home / LAST_RUN)
+        self.last = remembered or shown or self._stand_in()
 
     def _stand_in(self) -> dict[str, Any]:
         if not self.units:
@@ -63,11 +74,18 @@ class StationFolder:
             f"{file} is damaged, and was set aside as {set_aside(file).name}."
             for file in self.damaged
         ]
-        self.damaged = []
+        notes += [
+            f"{file} is not the result that {self.path} holds. It was set aside as "
+            f"{set_aside(file).name}."
+            for file in self._displaced
+        ]
+        if self._displaced:
+            self.remember(self.last, self.last["chapters"])
+        self.damaged, self._displaced = [], []
         for key, unit in self.units.items():
             if isinstance(unit.archive, bytes):
                 self.save(unit)
-                notes += [f"{key}: its result in {self.path} is now kept in {UNITS}/{key}.zip."]
+                notes += [f"{self.home / key}.zip was made from the files in {self.path}."]
                 if lost := unit.record.get("lost"):
                     notes[-1] += f" It lacks {', '.join(lost)}: missing or changed."
         return notes
@@ -75,12 +93,13 @@ class StationFolder:
     def save(self, unit: Unit) -> None:
         """Make this the result of its chapter. No other chapter's is touched."""
         key = unit.record["chapter"]
-        self.units[key] = unit.save(self.path / UNITS / f"{key}.zip")
+        self.units[key] = unit.save(self.home / f"{key}.zip")
+        self.path.mkdir(exist_ok=True)
 
     def remember(self, station: Mapping[str, Any], outcomes: Mapping[str, Any]) -> None:
         """Note the station as it now is, and each chapter's ``outcome`` and ``reason``."""
         self.last = {**station, "chapters": dict(outcomes)}
-        write_whole(self.path / UNITS / LAST_RUN, files.to_json(self.last))
+        write_whole(self.home / LAST_RUN, files.to_json(self.last))
 
     @property
     def run(self) -> dict[str, Any]:
@@ -90,7 +109,7 @@ class StationFolder:
             latest = self.last["chapters"].get(key, {"outcome": "done", "reason": ""})
             record = {"outcome": latest["outcome"], "reason": latest["reason"]}
             if unit := self.units.get(key):
-                record |= {k: v for k, v in unit.record.items() if k not in ("chapter", "station")}
+                record |= {k: v for k, v in unit.record.items() if k not in UNSHOWN}
                 # After an id was changed, two chapters can have files of one name.
                 record["files"] = [_with_id(n, key) if n in taken else n for n in record["files"]]
                 taken.update(record["files"])

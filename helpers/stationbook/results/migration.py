@@ -19,18 +19,17 @@ from stationbook.results.owned import OwnedFolder, files_in, is_inside
 from stationbook.results.units import Unit
 
 
-def last_run(folder: Path, name: str = files.RUN) -> dict[str, Any]:
-    """The folder's ``run.json`` in today's form; empty if it is missing or damaged."""
-    file = folder / name
-    run = files.from_json(file.read_bytes(), folder) if file.is_file() else {}
+def last_run(file: Path) -> dict[str, Any]:
+    """A ``run.json`` in today's form; empty if it is missing or damaged."""
+    run = files.from_json(file.read_bytes(), file.parent) if file.is_file() else {}
     try:
         if "source_hash" in run:
             run["marks"] = [run.pop("source_hash"), run["data_hash"]]
             about = {"source": run["source"], "marks": run["marks"], "migrated": True}
-            run["chapters"] = {
-                key: record | about if "files" in record else record
-                for key, record in run["chapters"].items()
-            }
+            for record in run["chapters"].values():
+                if "files" in record:
+                    # Format 1 kept no time. This sorts first, and still tells results apart.
+                    record |= about | {"finished": f"0 {record['fingerprint']}"}
         sound = {"station", "source", "data_hash", "versions", "marks"} <= run.keys() and all(
             {"outcome", "reason"} <= record.keys()
             and ("files" not in record or record["parameters"]["effort"] and record["marks"])

@@ -10,18 +10,22 @@ import pandas as pd
 from stationbook.errors import InputError
 from stationbook.results import files
 from stationbook.results.folder import UNITS, StationFolder
-from stationbook.results.owned import MANIFEST
 
 
 def station_paths(folder: str | Path) -> list[Path]:
     """The folders within the folder of a run that look like a station's."""
-    signs = (f"{UNITS}/*.zip", files.RUN, files.PREDICTIONS)
     paths = sorted(Path(folder).glob("[!.]*/"))
     return [
         path
         for path in paths
-        if any(any(path.glob(sign)) for sign in signs)
-        or ((path / MANIFEST).exists() and any(path.glob("figures")))
+        if any(
+            sign.exists()
+            for sign in (
+                path.parent / UNITS / path.name,
+                path / files.RUN,
+                path / files.PREDICTIONS,
+            )
+        )
     ]
 
 

@@ -60,6 +60,16 @@ class Unit:
         write_whole(file, self.archive, durable=True)
         return type(self)(self.record, file)
 
+    @property
+    def history(self) -> list[str]:
+        """When this result was finished, and each one that it has replaced."""
+        return [self.record.get("finished", ""), *self.record.get("replaces", [])]
+
+    def follows(self, run: Mapping[str, Any], chapter: str) -> bool:
+        """Whether a ``run.json`` shows this result of the chapter, one before it, or none."""
+        shown = run.get("chapters", {}).get(chapter, {})
+        return "files" not in shown or shown.get("finished", "") in self.history
+
     def read(self, name: str) -> bytes:
         source = io.BytesIO(self.archive) if isinstance(self.archive, bytes) else self.archive
         with ZipFile(source) as archive:
