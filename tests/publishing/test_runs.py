@@ -249,7 +249,8 @@ def test_a_script_out_of_step_is_refused(project):
 def test_a_real_kernels_failure_is_reported_and_leaves_the_earlier_result(project):
     project.kernels = True
     project.move("a {b} é")
-    project.write_chapter("one", "import matplotlib.pyplot as plt\nplt.plot([1 / size]);")
+    project.write_chapter("one", "import mine, matplotlib.pyplot as plt\nplt.plot([1 / size]);")
+    (project.path / "notebooks" / "mine.py").touch()
     assert not project.run("one")
     before = (project.folder / "one.ipynb").read_bytes()
     assert "image/png" in json.loads(before)["cells"][-1]["outputs"][0]["data"]

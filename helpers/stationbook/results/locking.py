@@ -1,7 +1,7 @@
 """One command at a time in a folder."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,6 +12,7 @@ LOCK = ".stationbook.lock"
 @contextmanager
 def locked(folder: Path, tell: Callable[[str], None]) -> Iterator[None]:
     """Wait for any other command to leave the folder. A command that dies gives up its lock."""
+    new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK)
     try:
@@ -23,3 +24,8 @@ def locked(folder: Path, tell: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         lock.release()
+        # A command that was refused leaves nothing behind.
+        with suppress(OSError):
+            if new and {file.name for file in folder.iterdir()} <= {LOCK}:
+                (folder / LOCK).unlink(missing_ok=True)
+                folder.rmdir()

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,13 @@ from stationbook.running.processes import end_with_parent
 
 # A file that holds how many cores the chapter may use just now, and a Dask scheduler for its folds.
 CORES_VARIABLE, SCHEDULER_VARIABLE = "STATIONBOOK_CORES", "STATIONBOOK_SCHEDULER"
+# The notebook's own folder, from which it could import in JupyterLab.
+FOLDER_VARIABLE = "STATIONBOOK_NOTEBOOK_FOLDER"
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """Tell joblib where the notebook's parallel work is to go."""
+    """Let the notebook find its own modules, and tell joblib where parallel work is to go."""
+    sys.path.append(os.environ[FOLDER_VARIABLE])
     if address := os.environ.get(SCHEDULER_VARIABLE):
         import joblib
         from distributed import Client

@@ -28,6 +28,7 @@ class Job:
 
     chapter: str
     name: str
+    folder: str
     notebook: Any
     parameters: dict[str, Any]
     inputs: Inputs
@@ -51,7 +52,15 @@ class Job:
             with suppress(ValueError):  # On Windows, another drive has no relative path.
                 parameters["results_folder"] = os.path.relpath(folder)
         notebook = copy_of(entry, parameters)
-        return cls(entry.id, entry.path.name, notebook, parameters, inputs, code_hash())
+        return cls(
+            entry.id,
+            entry.path.name,
+            str(entry.path.parent),
+            notebook,
+            parameters,
+            inputs,
+            code_hash(),
+        )
 
     @property
     def compared_folder(self) -> str:
@@ -67,7 +76,7 @@ class Job:
         ]
         compared = list(station_runs(self.compared_folder).values()) if self.compared_folder else []
         papers = self.inputs.paper_figures.decode().splitlines()
-        own = list(map(_source_hash, _own_modules(self.notebook)))
+        own = list(map(_source_hash, _own_modules(self.notebook, Path(self.folder))))
         return text_hash([self.notebook, stations, compared, papers, own, self.code, versions()])
 
 
@@ -75,14 +84,15 @@ def _without_folders(source: str) -> str:
     return "+".join(Path(part).name if Path(part).is_absolute() else part for part in parts(source))
 
 
-def _own_modules(notebook: Any) -> list[Path]:
-    """The source of the modules in the working directory that a notebook imports."""
+def _own_modules(notebook: Any, beside: Path) -> list[Path]:
+    """The source of the modules that a notebook imports from its own or the working folder."""
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     names = sorted(set(re.findall(r"^\s*(?:from|import) (\w+)", code, re.MULTILINE)))
     return [
         file
         for name in names
-        for file in sorted([*Path().glob(f"{name}.py"), *Path(name).glob("*.py")])
+        for folder in (Path(), beside)
+        for file in sorted([*folder.glob(f"{name}.py"), *folder.glob(f"{name}/**/*.py")])
     ]
 
 

@@ -78,6 +78,7 @@ class Kernels:
         environment |= {
             drafts.DRAFT_VARIABLE: str(draft.folder.resolve()),
             inside.SCHEDULER_VARIABLE: scheduler,
+            inside.FOLDER_VARIABLE: job.folder,
             inside.CORES_VARIABLE: str(self._share),
         }
         long_run = job.parameters["effort"] == "paper"
