@@ -3,7 +3,8 @@
 import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
@@ -103,11 +104,11 @@ class Notebook:
     def figure(self, name: str, alt: str) -> None:
         """Show and save the current figure; ``alt`` describes it for those who cannot see it."""
         figure, pdf = plt.gcf(), io.BytesIO()
-        _fix_layout(figure)
-        png = compact_png(figure)
-        if self._draft:
-            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            self._draft.save_figure(self._file_name(name), png, pdf.getvalue())
+        with _laid_out(figure):
+            png = compact_png(figure)
+            if self._draft:
+                figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+                self._draft.save_figure(self._file_name(name), png, pdf.getvalue())
         plt.close(figure)
         display({"image/png": png, "text/plain": alt}, raw=True)
 
@@ -157,7 +158,8 @@ class Notebook:
         exercises.show_empty(reason)
 
 
-def _fix_layout(figure: Figure) -> None:
+@contextmanager
+def _laid_out(figure: Figure) -> Iterator[None]:
     """Lay a figure out once. While it has a layout engine, every saving draws it twice."""
     if plt.rcParams["savefig.dpi"] != "figure":
         figure.set_dpi(plt.rcParams["savefig.dpi"])
@@ -165,3 +167,4 @@ def _fix_layout(figure: Figure) -> None:
         engine.execute(figure)
     with plt.rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
         figure.set_layout_engine(None)
+        yield

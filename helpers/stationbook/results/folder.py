@@ -131,7 +131,7 @@ class StationFolder:
         """Write, in an empty folder, every file of the station's but its pages."""
         run = self.run
         views = {name: files.header(name) + self._rows(name) for name in files.COLUMNS}
-        views[files.PREDICTIONS] = gzip.compress(views[files.PREDICTIONS], 4, mtime=0)
+        views[files.PREDICTIONS] = gzip.compress(views[files.PREDICTIONS], 6, mtime=0)
         views[files.RUN] = files.to_json(run)
         for key, unit in self.units.items():
             names = zip(unit.record["files"], run["chapters"][key]["files"], strict=True)

@@ -1,5 +1,6 @@
 """What a run does inside a chapter's kernel, before and between the notebook's own cells."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -42,6 +43,7 @@ def become_kernel(arguments: list[str], environment: Mapping[str, str]) -> None:
     os.environ.clear()
     os.environ.update(environment)
     np.random.seed()
+    multiprocessing.set_start_method(None, force=True)
     end_with_parent()
     app = IPKernelApp.instance(parent_handle=os.getppid())
     app.initialize(arguments)

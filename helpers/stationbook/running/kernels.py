@@ -1,6 +1,7 @@
 """Executing jobs with papermill, in this very Python environment."""
 
 import errno
+import logging
 import math
 import os
 import re
@@ -25,6 +26,9 @@ from stationbook.results.owned import write_whole
 from stationbook.running import inside, processes
 from stationbook.running.forks import ForkProvisioner
 from stationbook.running.jobs import Job
+
+# What papermill would log, such as a kernel's death, is told as the chapter's outcome instead.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
 
 
 class Outcome(NamedTuple):
