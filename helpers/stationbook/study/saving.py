@@ -20,6 +20,7 @@ from stationbook.study.pictures import PICTURES, draw
 if TYPE_CHECKING:
     from stationbook.study.outcome import Evaluation
 
+WORDS = ("Model", "Settings", "Chose")
 LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -87,36 +88,40 @@ def _render(part: str, **facts: Any) -> str:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("stationbook.study", ""), autoescape=True
     )
-    return pages.get_template("evaluation.html").render(part=part, **facts).strip() + "\n"
+    return (
+        pages.get_template("evaluation.html").render(part=part, words=WORDS, **facts).strip() + "\n"
+    )
+
+
+def _text(value: str) -> str:
+    escaped = "".join(LATEX.get(sign, sign) for sign in " ".join(value.split()))
+    return re.sub(r"(?:^|(?<= ))-(?=\d)", "$-$", escaped)
 
 
 def _latex(table: pd.DataFrame, caption: str, name: str) -> str:
-    """A table for ``\\input``, which needs no package."""
-
-    def text(value: str) -> str:
-        escaped = "".join(LATEX.get(sign, sign) for sign in " ".join(value.split()))
-        return re.sub(r"(?:^|(?<= ))-(?=\d)", "$-$", escaped)
-
-    def line(cells: Any) -> str:
-        return "{}" + " & ".join(map(text, cells)) + r" \\"
-
+    """A table for ``\\input``, which needs no package and fits an article's line."""
+    blocks = {"": table}
+    if "Horizon" in table:
+        groups = table.groupby(["Horizon", "N"], sort=False)
+        blocks = {f"Horizon {horizon}, N = {n}": rows for (horizon, n), rows in groups}
+        table = table.drop(columns=["Horizon", "N"])
     wide = table.map(len).max() > 40
-    room = 0.75 / max(wide.sum(), 1)
-    columns = [
-        rf"p{{{room:.2f}\linewidth}}"
-        if wide[key]
-        else "l"
-        if key in ("Model", "Settings", "Chose")
-        else "r"
-        for key in table
-    ]
+    room = rf"p{{{0.7 / max(wide.sum(), 1):.2f}\linewidth}}"
+    columns = [room if wide[key] else "l" if key in WORDS else "r" for key in table]
+    # A unit goes under its heading.
+    headings = [_text(key).replace(" (", r"\\(") for key in table]
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering\scriptsize\setlength{\tabcolsep}{2.5pt}",
-        rf"\caption{{{text(caption)}}}\label{{tab:{name}}}",
+        r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+        rf"\caption{{{_text(caption)}}}\label{{tab:{name}}}\smallskip",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
-        *[r"\hline", line(table.columns), r"\hline"],
-        *map(line, table.to_numpy()),
-        *[r"\hline", r"\end{tabular}", r"\end{table}"],
+        r"\hline",
+        " & ".join(rf"\shortstack[r]{{\strut {heading}}}" for heading in headings) + r" \\",
     ]
-    return "\n".join(lines) + "\n"
+    for title, rows in blocks.items():
+        lines.append(r"\hline")
+        if title:
+            lines.append(rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{title}}}}} \\")
+        # The braces keep a leading star from joining the line break before it.
+        lines += ["{}" + " & ".join(map(_text, row)) + r" \\" for row in rows[list(table)].values]
+    return "\n".join([*lines, r"\hline", r"\end{tabular}", r"\end{table}", ""])
