@@ -130,6 +130,8 @@ def elsewhere(record):
     smooth = record.data["tmin"].rolling(5, center=True).mean()
     return {
         "joined": lambda data: smooth.reindex(data.index),
+        "mixed": lambda data: data["tmin"] - smooth,
+        "padded": lambda data: smooth.reindex(data.index).ffill(),
         "pasted": lambda data: smooth.to_numpy(),
     }
 
@@ -145,7 +147,7 @@ LEAKS = {
 }
 
 
-@pytest.mark.parametrize("name", [*LEAKS, "joined", "pasted"])
+@pytest.mark.parametrize("name", [*LEAKS, "joined", "mixed", "padded", "pasted"])
 def test_a_leak_is_refused_by_name_unless_it_is_owned_up_to(record, name, tmp_path):
     data = record.data.interpolate()
     data.loc["2009-05-05", "humidity"] = np.nan  # The one gap lies among the training years.
@@ -163,9 +165,14 @@ def test_a_leak_is_refused_by_name_unless_it_is_owned_up_to(record, name, tmp_pa
         assert "hindsight" in words
 
 
+def test_days_cannot_be_chosen_by_what_followed_them(record):
+    with pytest.raises(InputError, match="reads the future"):
+        evaluate(RIDGE, record, features=lambda d: d[["tmin"]][d["tmin"].diff(-1).abs() < 5])
+
+
 def test_honest_features_pass(record):
     def honest(data):
-        normal = data["tmin"][:"2015"].groupby(lambda day: day.month).mean()
+        normal = data["tmin"]["2009":"2015"].groupby(lambda day: day.month).mean()
         days = (data.index - pd.Timestamp("2000")).days
         more = {
             "anomaly": data["tmin"] - normal[data.index.month].to_numpy(),

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.stats import gaussian_kde
 
 from stationbook.display.style import PALETTE, colour, colours
-from stationbook.display.words import label, name_of, with_unit
+from stationbook.display.words import label, name_of, title_of, with_unit
 from stationbook.errors import InputError
 from stationbook.evaluation.scores import varying
 from stationbook.features.lags import step_of
@@ -38,7 +38,7 @@ def name_rows(ax: Axes, keys: Sequence[str] | pd.Index) -> None:
 
 def _labels(keys: pd.Index) -> list[str]:
     """Ids in words. A station keeps its name, and the levels of an index are joined."""
-    wording: dict[Any, Any] = {"station": str, "horizon": "horizon {}".format}
+    wording: dict[Any, Any] = {"station": str, "model": title_of, "horizon": "horizon {}".format}
     levels = [
         [str(wording.get(name, label)(key)) for key in keys.get_level_values(level)]
         for level, name in enumerate(keys.names)
@@ -131,7 +131,7 @@ def series(predictions: pd.DataFrame, models: Sequence[str], ax: Axes | None = N
     lines = lines.asfreq(step_of(lines.index))
     for (name, line), shade in zip(lines.items(), colours(lines.columns), strict=True):
         width = 0.6 if len(lines) > 400 else 1.3
-        ax.plot(line.index, line, color=shade, linewidth=width, label=label(name))
+        ax.plot(line.index, line, color=shade, linewidth=width, label=title_of(name))
     ax.set_ylabel(with_unit(predictions["target"].iloc[0]))
     return ax
 

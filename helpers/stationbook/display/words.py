@@ -116,8 +116,13 @@ def label(key: Any) -> Any:
         return key
     if key.startswith("paper_"):
         return f"Paper's {label(key.removeprefix('paper_'))}"
-    name = name_of(key)
-    return METRICS.get(key, name[0].upper() + name[1:])
+    return METRICS.get(key, title_of(key))
+
+
+def title_of(model: Any) -> str:
+    """A model's name at the start of a line. One called "d" or "n" is no metric."""
+    name = name_of(model)
+    return name[:1].upper() + name[1:] if str(model).islower() else name
 
 
 def with_unit(variable: str) -> str:

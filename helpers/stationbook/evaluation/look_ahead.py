@@ -161,7 +161,10 @@ def _unlike(
 def _first_change(before: pd.DataFrame, after: pd.DataFrame) -> pd.Series:
     """The first date on which each column differs, or NaT."""
     # A category that occurs only later takes its column with it, and that is no change.
-    before, after = before.align(after, join="inner")
+    gone = before.columns.difference(after.columns, sort=False)
+    after = after.join(before[gone].iloc[[0] * len(before)].set_axis(before.index))
+    # A row that is dropped for what came after it is one.
+    before, after = before.align(after, axis=0)
     first = {}
     for name, old in before.items():
         new = after[name]

@@ -25,7 +25,8 @@ def calendar_terms(dates: pd.DatetimeIndex, harmonics: int = 1) -> pd.DataFrame:
 
     Harmonic ``k`` turns ``k`` times in 365.25 days.
     """
-    day, waves = dates.day_of_year.to_numpy(), {}
+    day = dates.day_of_year.to_numpy()
+    waves: dict[str, np.ndarray] = {}
     for k in range(1, harmonics + 1):
         name, angle = f"day{k if k > 1 else ''}", 2 * np.pi * np.arange(367) / (365.25 / k)
         waves |= {f"{name}_sin": np.sin(angle)[day], f"{name}_cos": np.cos(angle)[day]}

@@ -80,7 +80,7 @@ def builder(features: Build | list[str]) -> Build:
 def built(build: Build, data: pd.DataFrame) -> pd.DataFrame:
     try:
         known = as_features(build(data.copy()), data.index)
-    except KeyError as error:
+    except (KeyError, AttributeError) as error:
         raise InputError(
             f"The features ask for something that is not there: {error}. The record has "
             f'{", ".join(data)}; load any other column of its file with keep="HEADER".'

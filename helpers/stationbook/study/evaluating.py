@@ -153,5 +153,10 @@ def _meant(trial: Trial) -> pd.DatetimeIndex:
     if isinstance(trial.split, Chronological):
         block = trial.split.origins(trial.dates).searchsorted(dates, side="right") - 1
         return dates[(block >= 0) & (block % trial.split.every == 0)]
-    first = trial.tested[0] if trial.forward else trial.dates[0]
-    return dates[(dates >= first) & (dates.isin(trial.offered) | ~dates.isin(trial.dates))]
+    if not trial.forward:
+        return (
+            dates if len(trial.offered) == len(trial.dates) else dates.intersection(trial.offered)
+        )
+    return dates[
+        (dates >= trial.tested[0]) & (dates.isin(trial.offered) | ~dates.isin(trial.dates))
+    ]

@@ -12,8 +12,6 @@ from stationbook.evaluation.trial import Trial
 from stationbook.study.arguments import Build, Target
 
 PAPERS = "To repeat a paper's recipe as it stands, pass hindsight=True; the result will say so."
-# The calendar repeats after 400 years, weekdays and all.
-CYCLE = pd.DateOffset(years=400)
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Check:
         steps = self._reach(lambda data: build(self.with_target(data))).reindex(known.columns)
         if not self.hindsight:
             self._refuse_the_future(steps)
-            _refuse_outside_data(build, table, known.loc[:, steps.isna()])
+            _refuse_outside_data(build, table, known, steps.index[steps.isna()])
         for trial in self.trials:
             if trial.horizon == 0 and trial.models:
                 _refuse_own_target(build, table, self.since, holders)
@@ -96,20 +94,32 @@ class Check:
             )
 
 
-def _refuse_outside_data(build: Build, data: pd.DataFrame, known: pd.DataFrame) -> None:
-    """Of the features in ``known``, which read nothing of the record, only dates can be trusted."""
-    day = known.groupby([known.index.is_leap_year, known.index.day_of_year])
-    if not (unexplained := [name for name in known if (day[name].nunique() > 1).any()]):
-        return
-    moved = data.iloc[1:].set_axis(data.index[1:] - CYCLE).asfreq(data.index.freq)
+def _refuse_outside_data(
+    build: Build, data: pd.DataFrame, known: pd.DataFrame, idle: pd.Index
+) -> None:
+    """Continue the record past today: a feature that takes dated values from elsewhere runs dry.
+
+    ``idle`` are the features that read nothing of the record.
+    """
+    end = max(data.index[-1], pd.Timestamp.now()) + pd.DateOffset(years=5)
+    dates = pd.date_range(data.index[0], end, freq=data.index.freq, name="date", unit="us")
+    rows = np.r_[: len(data), np.arange(len(data) - len(dates), 0) % len(data)]
+    longer, last = (
+        data.iloc[rows].set_axis(dates),
+        known.reindex(data.index).loc[data.index[-1] - pd.DateOffset(years=1) :],
+    )
+    varied = [name for name in idle if last[name].nunique() > 5]
     try:
-        again = as_features(build(moved), moved.index).reindex(moved.index)
-        outside = [name for name in unexplained if again[name].isna().all()]
+        again = as_features(build(longer), dates).reindex(dates).tail(len(last))
+        dry = again.isna().all() | ((again.nunique() == 1) & again.columns.isin(varied))
+        # One that had itself run dry by the record's last year can only be judged if it is idle.
+        outside = [name for name in last if dry.get(name) and (name in idle or last[name].count())]
     except Exception:
-        outside = unexplained
+        day = known.groupby([known.index.is_leap_year, known.index.day_of_year])
+        outside = [name for name in idle if (day[name].nunique() > 1).any()]
     if outside:
         raise InputError(
-            f"{listed(outside)} comes from outside the argument of the features function, so "
+            f"{listed(outside)} takes values from outside the argument of the features function, so "
             "nothing can check when it was known. Build it from that argument; for another "
             f'file\'s column, load "station.csv+other.csv" with keep="HEADER". {PAPERS}'
         )

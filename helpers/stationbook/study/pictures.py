@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stationbook.display import figures, style
-from stationbook.display.words import label, name_of
+from stationbook.display.words import label, name_of, title_of
 from stationbook.errors import InputError
 from stationbook.study.wording import ahead, with_unit
 
@@ -68,7 +68,7 @@ def _errors(result: "Evaluation", figure: Figure) -> None:
     markers = cycle("sD^vP")  # The baselines' greys are too alike to tell them apart.
     for model, mae in result.summary["mae"].unstack(sort=False).items():
         line = "o-" if model in result.models else f"{next(markers)}--"
-        ax.plot(mae.dropna(), line, color=colours[model], markersize=5, label=label(model))
+        ax.plot(mae.dropna(), line, color=colours[model], markersize=5, label=title_of(model))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel=f"Horizon ({result.station.step}s)", ylabel=name)
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -95,7 +95,7 @@ def _scatter(result: "Evaluation", figure: Figure) -> None:
     ax = figures.scatter(result.predictions.query("horizon == @horizon"), best, figure.subplots())
     ax.collections[0].set_color(_colours(result)[best])
     ax.set(xlabel=with_unit(result, "Observed"), ylabel=with_unit(result, "Predicted"))
-    ax.set_title(f"{label(best)}, {ahead(result, horizon).lower()}")
+    ax.set_title(f"{title_of(best)}, {ahead(result, horizon).lower()}")
 
 
 PICTURES = {"skill": _skill, "errors": _errors, "series": _series, "scatter": _scatter}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
-from stationbook.display.words import label
+from stationbook.display.words import title_of
 from stationbook.errors import InputError
 from stationbook.results.files import to_csv
 from stationbook.results.owned import OwnedFolder
@@ -45,7 +45,7 @@ def save(result: "Evaluation", path: Path) -> Path:
         "summary": (result.summary, wording.score_table(result), wording.score_caption(result))
     }
     if result.training is not None and result.models:
-        shown = result.settings.rename(index=label).reset_index().rename(columns=str.capitalize)
+        shown = result.settings.rename(index=title_of).reset_index().rename(columns=str.capitalize)
         tables["settings"] = (
             result.settings,
             shown,

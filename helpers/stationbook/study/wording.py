@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stationbook.display.words import LEVEL, label, listing, name_of, p_text
+from stationbook.display.words import LEVEL, label, listing, name_of, p_text, title_of
 from stationbook.errors import all_of
 from stationbook.evaluation.splits import InSample
 from stationbook.stations.variables import ADJECTIVES
@@ -54,7 +54,7 @@ def _in_a_sentence(model: str) -> str:
 
 def sentence(result: "Evaluation", contrast: pd.Series) -> str:
     """One model against another, with the evidence."""
-    ours, theirs = label(contrast["model"]), _in_a_sentence(contrast["against"])
+    ours, theirs = title_of(contrast["model"]), _in_a_sentence(contrast["against"])
     metric = "rmse" if "rmse" in contrast else "mae"
     error, other = contrast[[metric, f"against_{metric}"]]
     digits = 2 if abs(error - other) >= 0.02 else 3
@@ -101,7 +101,7 @@ def verdict(result: "Evaluation") -> str:
             p = result.contrast(ranked[0], ranked[1], horizon)["p_value"] * comb(len(ranked), 2)
             lead = "is clearly ahead of" if p < LEVEL else "cannot be told apart from"
             text += (
-                f" {label(ranked[0])} has the lowest MAE of the {len(ranked)} models, and {lead} "
+                f" {title_of(ranked[0])} has the lowest MAE of the {len(ranked)} models, and {lead} "
                 f"the next, {name_of(ranked[1])} ({p_text(min(p, 1))})."
             )
         paragraphs.append(caveat(result) + text)
@@ -181,7 +181,7 @@ def score_table(result: "Evaluation") -> pd.DataFrame:
             rows.append(
                 {
                     "Horizon": horizon,
-                    "Model": label(name) + (" *" if name == row["baseline"] else ""),
+                    "Model": title_of(name) + (" *" if name == row["baseline"] else ""),
                     "N": f"{row['n']:,}",
                     with_unit(result, "MAE"): f"{row['mae']:.3f}",
                     with_unit(result, "RMSE"): f"{row['rmse']:.3f}",
