@@ -1,7 +1,9 @@
 """Comparing a student's answer with the right one, and saying how it differs."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -23,10 +25,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
         return tuple(map(plain, value)) if isinstance(value, list) else value
-    if isinstance(value, pd.Timestamp):
+    if value is pd.NA or value is pd.NaT:
+        return math.nan
+    if isinstance(value, datetime):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, pd.DataFrame | pd.Series | Mapping):
-        return {str(plain(key)): plain(item) for key, item in value.items()}
+        pairs = [(_label(key), plain(item)) for key, item in value.items()]
+        # Labels that repeat cannot tell the values apart, so only their order can.
+        return dict(pairs) if len(dict(pairs)) == len(pairs) else tuple(item for _, item in pairs)
     if isinstance(value, tuple):
         return tuple(map(plain, value))
     if isinstance(value, list | set | frozenset | range | pd.Index):
@@ -34,6 +40,10 @@ def plain(value: Any) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     return str(value)
+
+
+def _label(key: Any) -> str:
+    return str(int(key) if isinstance(key, float) and key.is_integer() else plain(key))
 
 
 def is_empty(answer: Any) -> bool:
@@ -90,8 +100,8 @@ def hint(given: Any, right: Any) -> str:
         size = "a little " if math.isclose(given, right, rel_tol=0.02) else ""
         return f"It is {size}too {'high' if given > right else 'low'}."
     if _is_set(right):
-        ours, theirs = ({_folded(item) for item in items} for items in (given, right))
-        return f"It lacks {len(theirs - ours)} and has {len(ours - theirs)} too many."
+        ours, theirs = Counter(_sorted(given)), Counter(_sorted(right))
+        return f"It lacks {(theirs - ours).total()} and has {(ours - theirs).total()} too many."
     if isinstance(right, dict | list | tuple):
         pairs = list(_pairs(given, right))
         return f"{sum(agrees(*pair) for pair in pairs)} of its {len(pairs)} values are right."
@@ -101,12 +111,16 @@ def hint(given: Any, right: Any) -> str:
 def _pairs(given: Any, right: Any) -> Iterator[tuple[Any, Any]]:
     """The single values of two answers of one shape, side by side."""
     if _is_set(right):
-        yield tuple(sorted(repr(_folded(item)) for item in items) for items in (given, right))  # type: ignore[misc]
+        yield _sorted(given), _sorted(right)
     elif isinstance(right, dict | list | tuple):
         for pair in _level(given, right):
             yield from _pairs(*pair)
     else:
         yield given, right
+
+
+def _sorted(items: Iterable[Any]) -> list[str]:
+    return sorted(repr(_folded(item)) for item in items)
 
 
 def _level(given: Any, right: Any) -> list[tuple[Any, Any]]:
@@ -115,7 +129,7 @@ def _level(given: Any, right: Any) -> list[tuple[Any, Any]]:
     return list(zip(given, right, strict=True))
 
 
-def _same(given: Any, right: Any, tolerance: float, digits: Any) -> bool:
+def _same(given: Any, right: Any, tolerance: float, digits: Iterable[int]) -> bool:
     if not (isinstance(right, float) and _is_number(given)):
         return bool(_folded(given) == _folded(right))
     if math.isnan(right):
@@ -125,8 +139,8 @@ def _same(given: Any, right: Any, tolerance: float, digits: Any) -> bool:
 
 
 def _folded(value: Any) -> Any:
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
+    if isinstance(value, float) and round(value, 9).is_integer():
+        return round(value)
     return value.strip().casefold() if isinstance(value, str) else value
 
 

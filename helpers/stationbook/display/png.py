@@ -7,10 +7,10 @@ from PIL import Image
 
 
 def compact_png(figure: Figure) -> bytes:
-    """The figure in its 256 most distinct colours, which takes about two fifths of the space."""
+    """The figure in its 128 most distinct colours, which takes about a third of the space."""
     full, compact = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png", pil_kwargs={"compress_level": 0})
     with Image.open(full) as image:
-        few = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-        few.save(compact, "png", dpi=image.info["dpi"])
+        few = image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
+        few.save(compact, "png", dpi=image.info["dpi"], optimize=True)
     return compact.getvalue()

@@ -127,7 +127,8 @@ def _tried(
             entry.require(station)
         except CannotRun as lack:
             return Lesson(entry, parameters, stays=str(lack))
-        with TemporaryDirectory() as scratch:  # What a chapter writes must not end up in the kit.
+        # What a chapter writes must not end up in the kit.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             copy = Path(shutil.copytree(kits[0], Path(scratch, "kit")))
             trial = replay(entry.notebook["cells"], parameters, copy)
         tell(f"Tried {entry.id}.")
