@@ -1,6 +1,7 @@
 """What a chapter shows about its study: the paper's figures, settings, headline and methods."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -13,7 +14,7 @@ from stationbook.display.words import Words, as_text, say
 from stationbook.errors import InputError, listed
 from stationbook.paths import paper_figures
 from stationbook.study.outcome import Evaluation
-from stationbook.study.standing import standing
+from stationbook.study.standing import standing, variables_in
 from stationbook.study.wording import count
 
 
@@ -42,6 +43,15 @@ class Chapter(Notebook):
     store : mapping or None
         For ``backtest(store=...)``. It keeps the finished folds of a run at ``paper`` effort.
     """
+
+    @cached_property
+    def _reads(self) -> dict[str, list[str]]:
+        return {}
+
+    def keep(self, **experiments: Any) -> None:
+        super().keep(**experiments)
+        for name, result in experiments.items():
+            self._reads[name] = variables_in(getattr(result, "features", ()))
 
     def paper(self, metric: str, experiment: str, target: str = "tmean") -> pd.Series:
         """The paper's own figures by model, where it prints them."""
@@ -89,7 +99,6 @@ class Chapter(Notebook):
         if outcome not in OUTCOMES:
             raise InputError(f"The outcome must be one of {', '.join(OUTCOMES)}, not {outcome!r}.")
         verdict = {"claim": claim, "task": task, "outcome": outcome, "evidence": str(evidence)}
-        verdict |= {"station": self.record.name}
         words = Markdown(f"**The paper's claim:** {as_text(claim)} **{OUTCOMES[outcome]}**")
         display(words, metadata=self._record_facts(verdict=verdict))
         self.verdict(evidence)
@@ -110,19 +119,21 @@ class Chapter(Notebook):
         run is replaced by the best that did.
         """
         printed = self.paper(metric, recipe[0], target).get(recipe[1])
-        about: dict[str, Any] = {"station": self.record.name, "target": target, "metric": metric}
+        about: dict[str, Any] = {"target": target, "metric": metric}
+        about["is_midpoint"] = self.record.tmean_is_midpoint
         about["paper"] = {"model": recipe[1], "score": None if printed is None else float(printed)}
         for side, (experiment, model) in {"recipe": recipe, "past_only": past_only}.items():
             if experiment not in self._kept:
                 raise InputError(f"Keep {experiment!r} first; so far: {listed(self._kept)}.")
             rows = self._kept[experiment].query("target == @target")
             found = standing(rows, model, metric, is_midpoint=self.record.tmean_is_midpoint)
-            about[side] = {"experiment": experiment, **found}
+            about[side] = {"experiment": experiment, **found, "reads": self._reads.get(experiment)}
         table = headline_table(about)
         self.table(table, "headline", digits=3, **self._record_facts(headline=about))
 
     def _record_facts(self, **facts: Any) -> dict[str, Any]:
         """Keep findings for a report, and return them as the output metadata that a book reads."""
+        facts["station"] = self.record.title or self.record.name
         facts["rehearsal"] = self.effort == "quick"
         self.findings(**facts)
         return {"findings": facts}

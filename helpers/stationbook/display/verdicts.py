@@ -33,11 +33,15 @@ def skill_text(side: Facts) -> str:
 def advantages(side: Facts) -> list[str]:
     """What a ``standing`` had that a forecast cannot have."""
     had = {
-        "same-step readings": side["horizon"] == 0,
-        "hindsight": side["hindsight"],
-        "shuffled folds": side["shuffled"],
+        "readings from the time that it estimates": side["horizon"] == 0,
+        "predictors that read later dates": side["hindsight"],
+        "training dates mixed among its test dates": side["shuffled"],
     }
     return [name for name, given in had.items() if given]
+
+
+def side_name(key: str, side: Facts) -> str:
+    return SIDES[key] + (" (with hindsight)" if side["hindsight"] else "")
 
 
 def headline_table(headline: Facts) -> pd.DataFrame:
@@ -45,11 +49,9 @@ def headline_table(headline: Facts) -> pd.DataFrame:
     rows: list[tuple[Any, ...]] = []
     if (paper := headline["paper"])["score"] is not None:
         rows.append(("The paper's own, at its site", paper["model"], f"{paper['score']:g}", None))
-    for key, what in SIDES.items():
-        if side := headline.get(key):
-            what += " (with hindsight)" if side["hindsight"] else ""
-            rows.append((what, side["model"], side["score"], skill_text(side)))
-            rival = "Its strongest baseline"
-            rows.append((rival, side["baseline"], side["baseline_score"], None))
+    for key in SIDES:
+        side = headline[key]
+        rows.append((side_name(key, side), side["model"], side["score"], skill_text(side)))
+        rows.append(("Its strongest baseline", side["baseline"], side["baseline_score"], None))
     columns = ["Score", "model", label(headline["metric"]), "Skill in MAE (95% interval)"]
     return pd.DataFrame(rows, columns=columns).set_index("Score")

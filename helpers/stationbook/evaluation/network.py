@@ -1,5 +1,6 @@
 """One experiment at many stations: skill and ranks, allowing for the weather that they share."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from stationbook.errors import InputError
-from stationbook.evaluation.significance import block_bootstrap, losses
+from stationbook.evaluation.significance import FEWEST_DATES, block_bootstrap, losses
 
 SHORTEST_PERIOD = pd.Timedelta(days=90)
 Span = tuple[pd.Timestamp, pd.Timestamp]
@@ -42,13 +43,38 @@ def shared_period(spans: Mapping[Any, Span]) -> tuple[list[Any], Span]:
     return members, (max(firsts), min(lasts))
 
 
+def shared_days(tested: Mapping[Any, pd.DatetimeIndex]) -> tuple[list[Any], pd.DatetimeIndex]:
+    """The largest group that was tested on the same dates, 90 days' worth or more, and those dates.
+
+    Days are never set beside weeks or months. Of the group that ``shared_period`` finds, those with
+    the least usual dates are left out until enough are shared. There may be only one left.
+    """
+    by_step: dict[Any, dict[Any, Span]] = defaultdict(dict)
+    for key, dates in tested.items():
+        by_step[step_name(dates)][key] = dates.min(), dates.max()
+    members, (first, last) = max(map(shared_period, by_step.values()), key=lambda x: len(x[0]))
+    has = pd.concat({key: pd.Series(1, tested[key]) for key in members}, axis=1, sort=True)
+    has = has.loc[first:last].notna()
+    fewest = {"day": SHORTEST_PERIOD.days, "week": 13, "month": FEWEST_DATES}
+    while has.shape[1] > 1 and has.all(axis=1).sum() < fewest[step_name(tested[members[0]])]:
+        has = has.drop(columns=[(has.mean(axis=1) @ has).idxmin()])
+    return list(has), has.index[has.all(axis=1)]
+
+
+def step_name(dates: pd.DatetimeIndex) -> str:
+    """Whether these test dates are of a record by the ``day``, ``week`` or ``month``."""
+    if dates.is_month_start.all():
+        return "month"
+    return "week" if dates.day_of_week.nunique() == 1 else "day"
+
+
 def on_shared_period(predictions: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the stations and dates that ``shared_period`` picks."""
+    """The rows of the stations and dates that ``shared_days`` picks."""
     dates = predictions.groupby("station")["date"]
-    stations, period = shared_period({name: (days.min(), days.max()) for name, days in dates})
+    stations, shared = shared_days({name: pd.DatetimeIndex(days.unique()) for name, days in dates})
     if len(stations) < 2:
         raise InputError(f"No two stations share {SHORTEST_PERIOD.days} days of test dates.")
-    return predictions[predictions["station"].isin(stations) & predictions["date"].between(*period)]
+    return predictions[predictions["station"].isin(stations) & predictions["date"].isin(shared)]
 
 
 def station_losses(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -1,21 +1,18 @@
 """The parts of prose pages that are written from the chapters and their results."""
 
 import base64
-import io
 import json
 import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
 
-from stationbook.chapter.contents import Entry, chapters, source
-from stationbook.display import style
-from stationbook.display.words import as_text, label, name_of
-
-Headline = tuple[Entry, dict[str, Any], pd.DataFrame]
+from stationbook.chapter.contents import chapters, source
+from stationbook.display.words import as_text
+from stationbook.publishing import verdicts
+from stationbook.publishing.verdicts import Study
+from stationbook.study.wording import count
 
 
 def fill_in(page: str, executed: Path) -> str:
@@ -34,9 +31,9 @@ def parameters() -> str:
         lines += [
             f"## `{entry.id}`\n",
             f"[{entry.title}](../../notebooks/{entry.path.name}) runs on "
-            f"`{entry.defaults['station']}` by default. It needs {needs['years']} years of "
-            f"{' and '.join(names)}"
-            f"{' by day' * (needs['step'] == 'day')}.\n",
+            f"`{entry.defaults['station']}` by default. It needs "
+            f"{count(needs['years'], 'year')} of {' and '.join(names) or 'values'}"
+            f"{' by day' if needs['step'] == 'day' else ''}.\n",
         ]
         rows = re.findall(r"^(\w+) = (.*?)  # (.*)$", source(entry.cells("parameters")[0]), re.M)
         own = [
@@ -47,47 +44,26 @@ def parameters() -> str:
 
 
 def findings(executed: Path) -> str:
-    """One table and one figure from the ``headline`` of each executed study."""
-    studies = [found for entry in chapters().values() if (found := _headline(entry, executed))]
+    """The book's result, its figure and each paper's verdict, from the executed chapters."""
+    studies = [
+        Study(entry.id, f"../notebooks/{entry.path.name}", facts)
+        for entry in chapters().values()
+        if (facts := _facts(executed / entry.path.name))
+    ]
     if not studies:
         return "The chapters have not been executed, so there is nothing to show yet."
-    lines = ["| Study | " + " | ".join(studies[0][2]["Score"]) + " |", "|---" * 6 + "|"]
-    for entry, about, table in studies:
-        metric = table.columns[-1]
-        cells = [f"**{value:.3f}**<br>{name_of(m)}" for m, value in table[["model", metric]].values]
-        study = f"[{label(entry.id)}](../notebooks/{entry.path.name})"
-        lines.append(
-            f"| {study}: {label(metric)} of {name_of(about['target'])}, "
-            f"here at {as_text(about['station'])} | {' | '.join(cells)} |"
-        )
-    alt = "The table as bars: a panel for each study, with the paper's own score outlined."
-    return "\n".join([*lines, "", f"![{alt}](data:image/png;base64,{_bars(studies)})"])
+    blocks = [verdicts.overview(studies)]
+    if drawn := verdicts.figure(studies, name_stations=True):
+        png = base64.b64encode(verdicts.as_bytes(drawn, "png")).decode()
+        blocks += [f"![{verdicts.alt_text(studies)}](data:image/png;base64,{png})", verdicts.KEY]
+    for study in studies:
+        blocks += [f"## {study.name}", verdicts.claim(study), verdicts.scores(study)]
+    return "\n\n".join([*blocks, verdicts.short_names(" ".join(blocks[:1] + blocks[3:]))])
 
 
-def _headline(entry: Entry, executed: Path) -> Headline | None:
-    for cell in json.loads((executed / entry.path.name).read_bytes())["cells"]:
-        for output in cell.get("outputs", []):
-            if about := output.get("metadata", {}).get("headline"):
-                return entry, about, pd.DataFrame(about["rows"], columns=about["columns"])
-    return None
-
-
-def _bars(studies: list[Headline]) -> str:
-    style.use()
-    figure = Figure(figsize=(8, 1.9 * len(studies)))
-    axes = figure.subplots(len(studies), squeeze=False)[:, 0]
-    for ax, (entry, about, table) in zip(axes, studies, strict=True):
-        metric = table.columns[-1]
-        colours = list(map(style.colour, table["model"]))
-        bars = ax.barh(table["Score"], table[metric], color=["white", *colours[1:]], ec=colours)
-        texts = [f"{value:.3f}  {name_of(m)}" for m, value in table[["model", metric]].values]
-        ax.bar_label(bars, texts, padding=3, fontsize=8)
-        better = "higher" if metric == "r2" else "lower"
-        ax.set_title(f"{label(entry.id)}, here at {about['station']}", parse_math=False)
-        ax.set_xlabel(f"{label(metric)}; {better} is better")
-        ax.margins(x=0.4)
-        ax.invert_yaxis()
-        ax.grid(axis="y", visible=False)
-    png = io.BytesIO()
-    figure.savefig(png, format="png")
-    return base64.b64encode(png.getvalue()).decode()
+def _facts(notebook: Path) -> dict[str, Any]:
+    """What ``headline`` and ``conclude`` left in the outputs of an executed notebook."""
+    cells = json.loads(notebook.read_bytes())["cells"] if notebook.exists() else []
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    found = [output.get("metadata", {}).get("findings", {}) for output in outputs]
+    return {key: value for facts in found for key, value in facts.items()}

@@ -30,4 +30,5 @@ def read_bundled(name: str) -> Station:
         credit=f"{entry['provider']}, through the package {entry['package']}; edited.",
         kind="observations",
         notes=(entry["edits"],),
+        title=entry["title"],
     )

@@ -104,7 +104,7 @@ def load(
     file = None if isinstance(source, pd.DataFrame) else sources.file_at(str(source))
     station = read_saved(file) if file and hints == Hints() else None
     station = station or settle(lambda hints: _load(source, hints), hints)
-    return replace(station, name=name or station.name)
+    return replace(station, name=name, title="") if name else station
 
 
 def _load(source: str | Path | pd.DataFrame, hints: Hints) -> Station:

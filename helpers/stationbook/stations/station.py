@@ -40,6 +40,8 @@ class Station:
     monthly_extremes : bool
         Whether a monthly record's ``tmin`` and ``tmax`` are the month's extremes rather than
         means of daily values.
+    title : str
+        The station's name for people, where its source gives one.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Station:
     masked: pd.DataFrame = field(default_factory=_nothing_masked, repr=False)
     tmean_is_midpoint: bool = False
     monthly_extremes: bool = False
+    title: str = ""
 
     @property
     def kept(self) -> list[str]:

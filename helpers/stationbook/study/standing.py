@@ -1,5 +1,6 @@
 """One model's standing in one experiment, as the plain facts that front pages are written from."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from stationbook.display.words import LEVEL
 from stationbook.evaluation.summary import summarise
 from stationbook.models.baselines import BASELINES
+from stationbook.stations.variables import VARIABLES
 
 ROUNDING = 0.2  # °C: the MAE of a midpoint that was rounded, even to whole degrees Fahrenheit
 
@@ -54,6 +56,16 @@ def standing(
         "shuffled": bool((folds["min"] <= folds["max"].shift()).any()),
         "identity": bool(theirs["mae"] <= exact),
     }
+
+
+def variables_in(features: Iterable[Any]) -> list[str]:
+    """The standard variables that features are named after, as ``wind_lag1`` is after ``wind``."""
+    longest_first = sorted(VARIABLES, key=len, reverse=True)
+    named = {
+        next((name for name in longest_first if f"_{name}_" in f"_{feature}_"), None)
+        for feature in features
+    }
+    return [name for name in VARIABLES if name in named]
 
 
 def _finite(value: float) -> float | None:

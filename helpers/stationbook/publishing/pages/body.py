@@ -15,6 +15,9 @@ def mend(page: BeautifulSoup, root: str, saved: Mapping[str, str], results: Path
     In a report, ``results`` is the folder with the figures and tables as files, and ``saved`` has
     the name there of each image that Sphinx would otherwise copy.
     """
+    if results:
+        up = {"This station's report": f"{root}index.html"} if root else {}
+        page.insert(0, _links(page, {"All stations": f"{root}../index.html", **up}))
     for image in page.select("img"):
         if not image.find_parent("a"):
             _enlargeable(page, image, root, saved.get(str(image["src"]).rpartition("/")[2]))
