@@ -68,7 +68,7 @@ def test_the_book(said, browsing):
         page.goto("search.html?q=Magnus")
         page.wait_for_selector("#search-results a[href*='lisbon_split']")
         page.goto("book/findings.html")
-        assert page.locator("article tbody tr").count() == 5
+        assert page.inner_text("article").count(", the claim ") == 5
         page.locator(".primary-toggle:visible").click()
         page.get_by_role("link", name="Glossary").click()
         page.wait_for_url("**/glossary.html")
@@ -87,7 +87,7 @@ def test_reports_on_several_stations_one_failing_and_one_with_a_hostile_name(
     with browsing(out) as (page, _, faults):
         page.goto("index.html")
         text = page.inner_text("body")
-        assert "Not tested over that period: old" in text and "nowhere.csv" in text
+        assert "Not tested on those dates: old (" in text and "nowhere.csv" in text
         page.get_by_role("link", name=NAME).click()
         assert NAME in page.inner_text("article")
     comparison = pd.read_csv(out / "comparison.csv")

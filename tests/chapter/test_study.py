@@ -50,7 +50,8 @@ def test_the_headline_records_the_skill_that_the_evaluation_gives(results, shown
     contrast = results["day_ahead"].contrast("mlp")
     for key in ("skill", "lower", "upper"):
         assert past_only[key] == pytest.approx(contrast[key])
-    assert (past_only["baseline"], past_only["outcome"]) == tuple(contrast[["against", "outcome"]])
+    assert past_only["baseline"] == contrast["against"]
+    assert past_only["reads"] == ([] if plain else ["tmean", "tmin"])
     assert [recipe[key] for key in ("horizon", "hindsight", "shuffled")] == [0, True, True]
     assert [past_only[key] for key in ("horizon", "hindsight", "shuffled")] == [1, False, False]
 

@@ -3,8 +3,17 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from stationbook.display import network_words
 from stationbook.errors import InputError
-from stationbook.evaluation.network import compare_stations, on_shared_period
+from stationbook.evaluation.network import (
+    Question,
+    choose_years,
+    compare_stations,
+    effective_stations,
+    on_shared_period,
+    shared_days,
+    station_losses,
+)
 
 
 def station(name, start="2001-01-01", **errors):
@@ -64,6 +73,56 @@ def test_the_period_is_the_one_that_most_stations_share():
     assert kept["date"].agg(["min", "max"]).tolist() == list(
         pd.to_datetime(["2001-07-01", "2003-12-31"])
     )
+
+
+def test_stations_are_compared_on_the_very_same_dates_and_steps():
+    year = pd.date_range("2020-01-01", "2021-12-31")
+    tested = {
+        "whole": year,
+        "gappy": year[year.month != 3],
+        "only_march": year[(year.month == 3) | (year.day_of_year % 60 == 1)],
+        "monthly": year[year.is_month_start],
+        "weekly": year[year.day_of_week == 0],
+    }
+    members, dates = shared_days(tested)
+    assert members == ["whole", "gappy"]
+    assert dates.equals(tested["gappy"])
+    assert shared_days({"a": tested["monthly"], "b": tested["monthly"][3:], "c": year})[0] == [
+        "a",
+        "b",
+    ]
+
+
+@pytest.mark.parametrize("shared", [0, 0.3, 0.8])
+def test_the_interval_for_what_stations_are_worth_holds_the_true_number(shared):
+    def interval(seed, stations=8, n=1800):
+        random = np.random.default_rng(seed)
+        gains = np.sqrt(shared) * random.normal(size=(n, 1))
+        gains = gains + np.sqrt(1 - shared) * random.normal(size=(n, stations))
+        loss = {"new": pd.DataFrame(10 + gains), "old": pd.DataFrame(np.full_like(gains, 10))}
+        return effective_stations(pd.concat(loss, axis=1), "new", "old")
+
+    truth = 8 / (1 + 7 * shared)
+    assert np.mean([low < truth < high for low, high in map(interval, range(40))]) >= 0.85
+
+
+def test_the_test_years_are_those_that_most_stations_share_and_then_the_latest():
+    days = pd.DataFrame(365, range(1990, 2021), ["own", "ended", "whole"])
+    days.loc[2011:, "ended"] = 0
+    assert choose_years(days, "own") == (2006, 2010, ["own", "ended", "whole"])
+    assert choose_years(days, "own", 2016).members == ["own", "whole"]
+    with pytest.raises(InputError, match="test_year must be one of 1994, "):
+        choose_years(days, "own", 2017)
+
+
+def test_a_station_named_like_a_model_keeps_its_name():
+    rows = network(0.5, 0, stations=2).replace({"s0": "tree", "s1": "mlp", "old": "persistence"})
+    found = compare_stations(rows, "persistence", resamples=100)
+    loss = station_losses(rows)
+    assert found.leader == "new"
+    said = network_words.at_each(Question("Lags", rows, "persistence"), found, "tree")
+    assert "At tree, the skill" in said
+    assert "tree and mlp" in network_words.alike((loss["persistence"] - loss["new"]).corr())
 
 
 def test_refusals():

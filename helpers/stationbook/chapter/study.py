@@ -127,7 +127,7 @@ class Chapter(Notebook):
                 raise InputError(f"Keep {experiment!r} first; so far: {listed(self._kept)}.")
             rows = self._kept[experiment].query("target == @target")
             found = standing(rows, model, metric, is_midpoint=self.record.tmean_is_midpoint)
-            about[side] = {"experiment": experiment, **found, "reads": self._reads.get(experiment)}
+            about[side] = {"experiment": experiment, **found, "reads": self._reads[experiment]}
         table = headline_table(about)
         self.table(table, "headline", digits=3, **self._record_facts(headline=about))
 

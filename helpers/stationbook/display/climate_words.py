@@ -82,7 +82,7 @@ def normals(table: pd.DataFrame, target: str, base: Base) -> Words:
     text = (
         f"In the {base}, the {name_of(target)} {level}runs from {own.min():z.1f} °C in "
         f"{own.idxmin()} to {own.max():z.1f} °C in {own.idxmax()}."
-    )
+    ).replace("-", "−")
     if own.hasnans:
         text += f" Never complete: {all_of(list(own.index[own.isna()]))}."
     if pd.notna(total := year.get("precipitation")):
@@ -119,7 +119,7 @@ def direction(trend: pd.Series, up: str = "warming", down: str = "cooling") -> s
 
 def _rate(trend: pd.Series, unit: str, digits: int) -> str:
     slope, low, high = (f"{trend[key]:+z.{digits}f}" for key in ("slope", "lower", "upper"))
-    return f"{slope} {unit} a decade (95% interval {low} to {high})"
+    return f"{slope} {unit} a decade (95% interval {low} to {high})".replace("-", "−")
 
 
 def yearly_trend(table: pd.DataFrame, target: str, found: pd.DataFrame) -> Words:
@@ -170,7 +170,7 @@ def day_counts(counts: pd.DataFrame, trends: pd.DataFrame) -> Words:
             way = direction(trend, "and rising", "and falling").replace("no ", "with no ")
             text += f", {way}: {_rate(trend, 'days', 1)}"
         sentences.append(text + ".")
-    return Words(" ".join(sentences))
+    return Words("\n\n".join(sentences))
 
 
 def memory(table: pd.DataFrame, seasonal_share: float, step: str) -> Words:

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import rankdata, t
 
-from stationbook.errors import InputError
+from stationbook.errors import CannotRun, InputError
 from stationbook.evaluation.significance import FEWEST_DATES, block_bootstrap, losses
+from stationbook.models.baselines import BASELINES
 
 SHORTEST_PERIOD = pd.Timedelta(days=90)
 Span = tuple[pd.Timestamp, pd.Timestamp]
@@ -30,6 +31,60 @@ class Standings(NamedTuple):
 
     by_station: pd.DataFrame
     overall: pd.DataFrame
+
+    @property
+    def leader(self) -> str:
+        """The model with the best mean rank; with no model, the best baseline but the reference."""
+        ranked = self.overall.index
+        models = ranked.drop(list(BASELINES), errors="ignore")
+        return models[0] if len(models) else ranked[self.overall["skill"] != 0][0]
+
+
+class Question(NamedTuple):
+    """One experiment at several stations, and the baseline that its skill is measured against."""
+
+    title: str
+    predictions: pd.DataFrame
+    reference: str
+
+
+class Years(NamedTuple):
+    """The ``first`` and ``last`` test year of a network, and the stations that can share them."""
+
+    first: int
+    last: int
+    members: list[str]
+
+    @property
+    def dates(self) -> slice:
+        """The test years and the ten before them, for ``data.loc[years.dates]``."""
+        return slice(str(self.first - 10), str(self.last))
+
+
+def days_by_year(series: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """How many values each station has in each year, a column a station."""
+    days = pd.DataFrame({name: values.resample("YS").count() for name, values in series.items()})
+    days = days.asfreq("YS").fillna(0)
+    return days.set_axis(days.index.year).rename_axis(index="year", columns="station")
+
+
+def choose_years(days: pd.DataFrame, own: str, first: int = 0) -> Years:
+    """Test years for the station ``own`` and as many others as can be, and then the latest.
+
+    There are five, or fewer if that station is short. A station qualifies if it has four fifths of
+    the days in each, and as many again in the ten years before. ``first`` chooses the first one.
+    """
+    length, enough = min(5, round(days[own].sum() / 365 - 1) // 2), 0.8 * 365
+    to_test = days.rolling(length).min().shift(1 - length)
+    to_train = days.rolling(10, min_periods=1).sum().shift(1)
+    qualifies = (to_test >= enough) & (to_train >= enough * length)
+    possible = qualifies[qualifies[own]].sum(axis=1).loc[lambda count: count > 1]
+    if possible.empty:
+        raise CannotRun(f"This needs test years that {own} shares with a bundled station.")
+    if first and first not in possible:
+        raise InputError(f"test_year must be one of {', '.join(map(str, possible.index))}.")
+    first = first or int(possible[::-1].idxmax())
+    return Years(first, first + length - 1, list(days.columns[qualifies.loc[first]]))
 
 
 def shared_period(spans: Mapping[Any, Span]) -> tuple[list[Any], Span]:
@@ -52,9 +107,9 @@ def shared_days(tested: Mapping[Any, pd.DatetimeIndex]) -> tuple[list[Any], pd.D
     by_step: dict[Any, dict[Any, Span]] = defaultdict(dict)
     for key, dates in tested.items():
         by_step[step_name(dates)][key] = dates.min(), dates.max()
-    members, (first, last) = max(map(shared_period, by_step.values()), key=lambda x: len(x[0]))
+    members = max((shared_period(spans)[0] for spans in by_step.values()), key=len)
     has = pd.concat({key: pd.Series(1, tested[key]) for key in members}, axis=1, sort=True)
-    has = has.loc[first:last].notna()
+    has = has.notna()
     fewest = {"day": SHORTEST_PERIOD.days, "week": 13, "month": FEWEST_DATES}
     while has.shape[1] > 1 and has.all(axis=1).sum() < fewest[step_name(tested[members[0]])]:
         has = has.drop(columns=[(has.mean(axis=1) @ has).idxmin()])
@@ -132,6 +187,23 @@ def compare_stations(
     return Standings(
         pd.DataFrame(by_station, loss.columns), pd.DataFrame(overall, models).sort_values("rank")
     )
+
+
+def effective_stations(loss: pd.DataFrame, model: str, reference: str) -> tuple[float, float]:
+    """A nominal 95% interval for how many independent stations a model's mean skill is worth.
+
+    That is their number, times the variance of the mean skill if they were independent, over its
+    real variance. Both are taken from the few dozen runs of dates in ``station_losses``, so their
+    ratio is itself uncertain: the interval is the jackknife's, which leaves out each in turn.
+    """
+    ours, theirs = loss[model], loss[reference]
+    influence = (ours - theirs * ours.mean() / theirs.mean()) / theirs.mean()
+    runs = influence.groupby(np.arange(len(loss)) // int(np.sqrt(len(loss)))).sum().to_numpy()
+    samples = [runs, *(np.delete(runs, row, axis=0) for row in range(len(runs)))]
+    whole, *less_one = np.log([each.var(axis=0).sum() / each.sum(axis=1).var() for each in samples])
+    half = t.ppf(0.975, len(runs) - 1) * np.std(less_one) * np.sqrt(len(runs) - 1)
+    low, high = runs.shape[1] * np.exp([whole - half, whole + half])
+    return float(low), float(high)
 
 
 def _spread(name: str, values: np.ndarray) -> dict[str, np.ndarray]:

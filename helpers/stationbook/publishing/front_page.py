@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +76,10 @@ def front_page(station: Station, run: Mapping[str, Any], folder: Path, pages: Pa
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def _bullets(texts: Iterable[str]) -> str:
+    return "\n".join(f"- {as_text(part)}" for text in texts for part in text.split("\n\n") if part)
+
+
 class _Page:
     """The sections, each a list of blocks that is empty until its chapter has a result."""
 
@@ -101,23 +105,24 @@ class _Page:
     def climate(self) -> list[str]:
         if not (said := self.found.get("explore", {}).get("climate")):
             return []
-        more = f"[The normals and the trends by season]({self._link('explore')})."
+        more = f"See also [the monthly normals and the trends by season]({self._link('explore')})."
         alt = f"The normal and the last twelve months, through the year. {as_text(said[0])}"
         return [
             "## What is the climate?",
-            f"{as_text(' '.join(said))} {more}",
+            _bullets(said),
             self._stale("explore"),
             self._picture("explore_annual_cycle", alt),
+            more,
         ]
 
     def faults(self, station: Station) -> list[str]:
         found = self.found.get("explore", {}).get("faults", [])
-        notes = "\n".join(f"- {as_text(note)}" for note in station.notes)
+        notes = _bullets(station.notes)
         if not (found or notes):
             return []
         return [
             "## What is wrong with the record?" if found else "## How was the record prepared?",
-            "\n".join(f"- {as_text(sentence)}" for sentence in found),
+            _bullets(found),
             "It was prepared like this:" if found and notes else "",
             notes,
         ]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from stationbook.display.tables import to_html
 from stationbook.display.verdicts import SIDES, Facts, skill_text
-from stationbook.display.words import label, listing, name_of
+from stationbook.display.words import label, name_of
 from stationbook.errors import all_of
 from stationbook.evaluation.network import step_name
 from stationbook.models.baselines import BASELINES
@@ -25,7 +25,11 @@ from stationbook.results.owned import OwnedFolder
 from stationbook.study.wording import count
 
 FILES = ("index.html", "comparison.csv", "verdicts.csv")
-CONTESTS = {"better": "is better", "unclear": "cannot be told apart", "worse": "is worse"}
+CONTESTS = {
+    "better": "beats the strongest baseline",
+    "unclear": "cannot be told from it",
+    "worse": "loses to it",
+}
 Runs = Mapping[Path, dict[str, Any]]
 
 
@@ -101,26 +105,24 @@ def _note(found: Comparison, key: str, side: str, station: str) -> str:
     test, model = found.sides[key, side]
     if (own["experiment"], own["model"]) != (test[1], model):
         return f"Not comparable: it ran {name_of(own['model'])} in {own['experiment']}."
-    if not (shared := found.standings.get((key, side, station))):
+    if own["identity"]:
+        return "Not comparable: the baseline is exact here, so the task is an identity."
+    if (key, side, station) not in found.standings:
         dates = found.tests[test].own.get(station) if test in found.tests else None
         return "Not comparable" + ("." if dates is None else f": tested on {_span(dates)}.")
-    if shared["identity"]:
-        return "Not comparable: the mean here is the midpoint of two predictors, an identity."
-    others = [
-        facts["headline"][side] for facts in found.findings[key].values() if "headline" in facts
-    ]
-    had = Counter(name for other in others for name in other["reads"] or [])
-    lacking = [
-        name for name in had if 2 * had[name] >= len(others) and name not in (own["reads"] or had)
-    ]
-    return f"Without {listing(lacking)}." if lacking else ""
+    sides = [each["headline"][side] for each in found.findings[key].values() if "headline" in each]
+    read = dict.fromkeys(name for other in sides for name in other["reads"])
+    lacking = [name_of(name) for name in read if own["reads"] and name not in own["reads"]]
+    if len(lacking) > 3:
+        lacking[2:] = [f"{len(lacking) - 2} more variables"]
+    return f"Without {all_of(lacking)}." if lacking else ""
 
 
 def _tally(outcomes: pd.Series, wording: Mapping[str, str]) -> str:
-    counts = outcomes.value_counts()
-    parts = [f"{words} at {counts[key]}" for key, words in wording.items() if key in counts]
-    parts[0] += f" of {count(len(outcomes), 'station')}"
-    return all_of(parts)
+    """The count of the first outcome, even if none, and of the others that occur."""
+    counts, (first, *others) = Counter(outcomes), wording
+    parts = [f"{wording[first]} at {counts[first]} of {count(len(outcomes), 'station')}"]
+    return all_of(parts + [f"{wording[key]} at {counts[key]}" for key in others if counts[key]])
 
 
 def _study(found: Comparison, key: str, rows: pd.DataFrame) -> dict[str, Any]:

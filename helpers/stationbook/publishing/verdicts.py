@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 KEY = (
     "**Skill** is the share of the strongest simple baseline's mean absolute error (MAE) that the "
     "paper's winning model removes, on the same test dates. At 0 it only matches that baseline, "
-    "and at −100% its error is twice as large. Lines are 95% intervals."
+    "and at −100% its error is twice as large. Lines are 95% intervals, and a result is "
+    "clear if its line does not reach 0."
 )
 CLAIMS = {"holds": "holds", "fails": "does not hold", "unclear": "cannot be decided"}
 CONTESTS = {

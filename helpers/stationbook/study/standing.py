@@ -34,11 +34,13 @@ def standing(
     horizon = predictions["horizon"].min()
     rows = predictions[predictions["horizon"] == horizon]
     scores = summarise(rows, BASELINES).loc[horizon].sort_values("mae", kind="stable")
-    if model not in scores.index:
+    if not (named := model in scores.index):
         model = next((name for name in scores.index if name not in BASELINES), scores.index[0])
     ours = scores.loc[model]
     theirs = scores.loc[ours["baseline"]]
     clear = "better" if ours["mae"] < theirs["mae"] else "worse"
+    # A model that was named beforehand is one test, so its interval decides, with no correction.
+    is_clear = ours["lower"] * ours["upper"] > 0 if named else ours["p_value"] < LEVEL
     folds = rows.groupby("fold")["date"].agg(["min", "max"]).sort_values("min")
     exact = ROUNDING if is_midpoint and ours["baseline"] == "midpoint" else 1e-9
     return {
@@ -47,7 +49,7 @@ def standing(
         "score": _finite(ours[metric]),
         "baseline_score": _finite(theirs[metric]),
         **{key: _finite(ours[key]) for key in ("skill", "lower", "upper")},
-        "outcome": clear if ours["p_value"] < LEVEL else "unclear",
+        "outcome": clear if is_clear else "unclear",
         "horizon": int(horizon),
         "n": rows["date"].nunique(),
         "first": f"{rows['date'].min():%Y-%m-%d}",
