@@ -59,7 +59,6 @@ def save(path, key, facts, predictions=None, **changes):
     rows = {}
     if predictions is not None:
         rows[files.PREDICTIONS] = files.prediction_rows(predictions[files.PREDICTION_COLUMNS])
-    (path / "units").mkdir(parents=True, exist_ok=True)
     folder = StationFolder(path)
     folder.save(Unit.pack(record, contents, rows))
     folder.remember(about, {})

@@ -34,7 +34,7 @@ def saved_questions(
     scores = read_scores(folder)
     held = scores[scores["model"].isin(BASELINES)]
     held = list((held["chapter"] + "/" + held["experiment"]).unique())
-    chosen = list(np.ravel(wanted)) or [key for key in usual if key in held] or held
+    chosen = np.ravel(wanted).tolist() or [key for key in usual if key in held] or held
     if not set(chosen) <= set(held):
         raise InputError(f"experiments must be among those with a baseline: {', '.join(held)}.")
     questions, notes = {}, []
