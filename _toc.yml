@@ -40,6 +40,7 @@ parts:
       - file: book/manual/parameters
       - file: book/manual/results
       - file: book/manual/forecast
+      - file: book/manual/forecast_accuracy
       - file: book/manual/tuning
       - file: book/manual/weka_learners
       - file: book/manual/look_ahead

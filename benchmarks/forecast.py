@@ -1,14 +1,15 @@
 """The forecaster beside its peers, on stations that nothing was tuned on.
 
     python data/extract.py wheels --others OTHERS
-    python benchmarks/forecast.py prepare OTHERS FOLDER   choose the stations and export them
-    python benchmarks/forecast.py run FOLDER PEERS_PYTHON every forecast not yet in FOLDER
+    python benchmarks/forecast.py prepare OTHERS FOLDER [NAME=SOURCE]...  export the stations
+    python benchmarks/forecast.py run FOLDER [PEERS_PYTHON]  every forecast not yet in FOLDER
     python benchmarks/forecast.py report FOLDER           the manual's tables
     python benchmarks/forecast.py time FOLDER PEERS_PYTHON  the command beside AutoARIMA's fit
 
 The stations are fixed by a rule: of those with 35 years' worth of days that span 1989-2023, in
 the order of their ids, ten evenly spaced Korean ones (many variables) and three Japanese ones
-(temperatures only). Everything trains before 2018 and is tested on 2018-2023. The Korean stations'
+(temperatures only). Each NAME=SOURCE adds a record from elsewhere. A record is cut to its last 35
+whole years, and the last six are the test: 2018-2023 in East Asia. The Korean stations'
 neighbours are the eight bundled Korean ones and the two islands furthest west in the Yellow Sea.
 """
 
@@ -33,7 +34,6 @@ from stationbook.forecasting import plan_for, replay
 from stationbook.models.blend import forecaster
 from stationbook.stations.bundled import catalogue
 
-TEST_START = "2018-01-01"
 CHOSEN = {"South Korea": 10, "Japan": 3}
 ISLANDS = ["백령도", "흑산도"]  # Baengnyeongdo and Heuksando
 PEERS_SCRIPT = Path(__file__).with_name("forecast_peers.py")
@@ -48,7 +48,8 @@ def main() -> None:
 @main.command()
 @click.argument("others", type=click.Path(exists=True, path_type=Path))
 @folder_argument
-def prepare(others: Path, folder: Path) -> None:
+@click.argument("elsewhere", nargs=-1)
+def prepare(others: Path, folder: Path, elsewhere: tuple[str, ...]) -> None:
     index = pd.read_csv(others / "index.tsv", sep="\t", index_col="id", encoding="utf-8")
     long = index.query("first <= '1989-01-01' and last >= '2023-12-31' and years >= 35")
     stations = []
@@ -62,6 +63,12 @@ def prepare(others: Path, folder: Path) -> None:
         source = name if name in bundled else others / f"{name}.csv"
         record = stationbook.load(source, start=1989, end=2023)
         record.data.to_csv(folder / "records" / f"{name}.csv")
+    for name, source in (each.split("=", 1) for each in elsewhere):
+        data = stationbook.load(source).data
+        last = (data["tmean"].last_valid_index() + pd.Timedelta(days=1)).year - 1
+        stations.append(f"elsewhere_{name}")
+        data = data.loc[str(last - 34) : str(last)].dropna(axis="columns", how="all")
+        data.to_csv(folder / "records" / f"{stations[-1]}.csv")
     for name, ids in {"stations": stations, "neighbours": neighbours}.items():
         (folder / f"{name}.txt").write_text("\n".join(ids), encoding="utf-8")
 
@@ -80,21 +87,24 @@ def ours(folder: Path, station: str, experiment: str) -> pd.DataFrame:
             stationbook.load(folder / "records" / f"{n}.csv") for n in [station, *names]
         )
         known = recent_weather(record.data, "tmean", [other.data for other in near])
-        table = replay(forecaster, known, plan_for(record, "tmean", TEST_START), 14 if alone else 1)
+        first = f"{record.data.index[-1].year - 5}-01-01"
+        table = replay(forecaster, known, plan_for(record, "tmean", first), 14 if alone else 1)
         path.parent.mkdir(exist_ok=True)
-        table[table["date"] >= TEST_START].to_csv(path, index=False, float_format="%.4f")
+        table[table["date"] >= first].to_csv(path, index=False, float_format="%.4f")
     return pd.read_csv(path, parse_dates=["date"]).assign(station=station)
 
 
 @main.command()
 @folder_argument
-@click.argument("peers_python")
-def run(folder: Path, peers_python: str) -> None:
+@click.argument("peers_python", required=False)
+def run(folder: Path, peers_python: str | None) -> None:
     stations = listed(folder, "stations")
     korean = [name for name in stations if name.startswith("korea")]
     for station in stations:
         for experiment in ["own_station", "with_neighbours"][: 1 + (station in korean)]:
             ours(folder, station, experiment)
+    if not peers_python:
+        return
     work = dict.fromkeys(["auto_arima", "mlforecast_lags", "mlforecast_best"], stations)
     for peer, names in (work | {"mlforecast_neighbours": korean, "chronos": korean[:2]}).items():
         subprocess.run([peers_python, PEERS_SCRIPT, peer, folder, *names], check=True)
@@ -132,7 +142,8 @@ def report(folder: Path) -> None:
     peers = rmse.filter(["auto_arima", "mlforecast_lags", "mlforecast_best"])
     show("Blend's RMSE below (%)", with_medians(100 - peers.rdiv(100 * rmse["blend"], axis=0)), 1)
     near = mse.filter(like="neighbours").dropna()
-    show("MSE over AutoARIMA's", with_medians(near.div(mse["auto_arima"], axis=0).dropna()))
+    if "auto_arima" in mse:
+        show("MSE over AutoARIMA's", with_medians(near.div(mse["auto_arima"], axis=0).dropna()))
     for name, table in errors.items():
         if "chronos" in table:
             squared = table.dropna(subset="chronos") ** 2
@@ -152,6 +163,9 @@ def report(folder: Path) -> None:
     by_season = coverage(pooled.assign(season=season(pooled["date"])), by=["horizon", "season"])
     covered = by_season["coverage"].unstack("season").droplevel("model")
     covered.insert(0, "all", coverage(pooled, by="horizon")["coverage"].droplevel("model"))
+    late = pooled[pooled["horizon"] >= 4].assign(horizon=4)
+    by_month = coverage(late.assign(month=late["date"].dt.month), by="month")["coverage"]
+    show("Coverage at days 4 to 14 (%)", 100 * by_month.unstack("month"), 1)
     show("Blend's RMSE below (%)", gains.groupby("horizon").agg(["median", "min"]), 1)
     show(f"Coverage (%); {pooled['lower'].isna().sum()} rows lack an interval", 100 * covered, 1)
 

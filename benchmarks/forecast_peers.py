@@ -13,12 +13,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-TEST_START = pd.Timestamp("2018-01-01")
 CHRONOS_EVERY, CHRONOS_CONTEXT = 15, 1096
 
 
 def read(folder: Path, station: str) -> pd.DataFrame:
     return pd.read_csv(folder / "records" / f"{station}.csv", index_col="date", parse_dates=True)
+
+
+def test_start(dates: pd.DatetimeIndex) -> pd.Timestamp:
+    """A record's last six calendar years are its test."""
+    return pd.Timestamp(dates[-1].year - 5, 1, 1)
 
 
 def harmonics(dates: pd.DatetimeIndex) -> pd.DataFrame:
@@ -32,12 +36,13 @@ def auto_arima(folder: Path, station: str) -> pd.Series:
     from statsforecast.models import AutoARIMA
 
     tmean = read(folder, station)["tmean"].ffill().dropna()
-    y, X, n = tmean.to_numpy(), harmonics(tmean.index).to_numpy(), (tmean.index < TEST_START).sum()
+    first = test_start(tmean.index)
+    y, X, n = tmean.to_numpy(), harmonics(tmean.index).to_numpy(), (tmean.index < first).sum()
     began = time.perf_counter()
     model = AutoARIMA().fit(y[:n], X[:n])
     print(f"fit: {time.perf_counter() - began:.1f} s")
     one_step = model.forward(y, h=1, X=X, X_future=X[-1:], fitted=True)["fitted"]
-    return pd.Series(one_step, tmean.index)[TEST_START:]
+    return pd.Series(one_step, tmean.index)[first:]
 
 
 def chronos(folder: Path, station: str) -> pd.Series:
@@ -46,7 +51,7 @@ def chronos(folder: Path, station: str) -> pd.Series:
 
     data = read(folder, station)
     pipeline = Chronos2Pipeline.from_pretrained("amazon/chronos-2", device_map="cpu")
-    dates = data.loc[TEST_START:].index[::CHRONOS_EVERY]
+    dates = data.loc[test_start(data.index) :].index[::CHRONOS_EVERY]
     contexts = [data[data.index < date].tail(CHRONOS_CONTEXT).to_numpy("f4").T for date in dates]
     _, means = pipeline.predict_quantiles(contexts, prediction_length=1, batch_size=32)
     return pd.Series([float(mean[data.columns.get_loc("tmean"), 0]) for mean in means], dates)
@@ -70,7 +75,7 @@ def _mlforecast(model: object, y: pd.Series, known: pd.DataFrame) -> pd.Series:
     # The library's own features for every day at once: one step ahead needs no recursion.
     table = peer.preprocess(rows, static_features=[], dropna=False).set_index("ds")
     table = table.loc[y.diff().dropna().index]
-    X, train = table[peer.ts.features_order_], table.index < TEST_START
+    X, train = table[peer.ts.features_order_], table.index < test_start(y.index)
     peer.fit_models(X[train], table["y"][train].to_numpy())
     return y.shift()[X.index[~train]] + peer.models_["model"].predict(X[~train])
 
@@ -140,7 +145,7 @@ def _anomalies(data: pd.DataFrame) -> pd.DataFrame:
     """Each column less its harmonics and trend in the training years, if it has a year of them."""
     terms = harmonics(data.index).assign(level=1.0, trend=np.linspace(0, 1, len(data)))
     fitted = {}
-    for name, values in data[data.index < TEST_START].items():
+    for name, values in data[data.index < test_start(data.index)].items():
         if len(values := values.dropna()) >= 365:
             fitted[name] = data[name] - terms @ np.linalg.lstsq(terms.loc[values.index], values)[0]
     return pd.DataFrame(fitted)

@@ -1,15 +1,11 @@
 """``stationbook forecast``."""
 
-import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from stationbook.commands.options import station_options
 from stationbook.errors import InputError
-
-if TYPE_CHECKING:
-    from stationbook.bulletins import Forecast
 
 
 @click.command()
@@ -35,6 +31,24 @@ if TYPE_CHECKING:
     "'nearby' gives the bundled ones within 500 km.",
 )
 @click.option(
+    "--guidance",
+    metavar="SOURCE",
+    help="A weather model's forecasts to correct for this station: a table of forecasts, or "
+    "open-meteo:LAT,LON.",
+)
+@click.option(
+    "--below", metavar="T", multiple=True, help="Give the chance of under T °C. May be repeated."
+)
+@click.option(
+    "--above", metavar="T", multiple=True, help="Give the chance of over T °C. May be repeated."
+)
+@click.option(
+    "--since",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="DATE",
+    help="Give instead every forecast that would have been issued for this date or later.",
+)
+@click.option(
     "--as-of",
     type=click.DateTime(["%Y-%m-%d"]),
     metavar="DATE",
@@ -46,20 +60,23 @@ if TYPE_CHECKING:
     metavar="DAYS",
     help="Fail if the last value is more days than this before today, or before --as-of.",
 )
+@click.option("--plot", metavar="FILE", help="Save a picture too: .png, .jpg, .pdf or .svg.")
 @click.option("--csv", is_flag=True, help="Print one CSV table; notes go to standard error.")
 @station_options
-def forecast(
-    stations: tuple[str, ...], as_of: datetime.datetime | None, csv: bool, **options: Any
-) -> None:
+def forecast(stations: tuple[str, ...], plot: str | None, csv: bool, **options: Any) -> None:
     """Forecast the days after each STATION's last, with 90% intervals.
 
     A station that fails is reported and the others go on; the exit status is then not 0.
     """
     from stationbook.bulletins import Forecast, forecast_all
+    from stationbook.bulletins.product import check_picture, draw
+    from stationbook.bulletins.wording import on_chances
     from stationbook.results.files import to_csv
 
-    errors, first = [], True
-    for outcome in forecast_all(stations, as_of=as_of.date() if as_of else None, **options):
+    if plot is not None:
+        check_picture(plot, len(set(stations)) * len(set(options["targets"])))
+    errors, made, told = [], list[Forecast](), set()
+    for outcome in forecast_all(stations, **options):
         if not isinstance(outcome, Forecast):
             source, error, neighbour = outcome
             why = error if isinstance(error, InputError) else repr(error)
@@ -70,31 +87,16 @@ def forecast(
                 errors.append(error)
             continue
         if csv:
-            for note in outcome.notes:
-                click.echo(f"{outcome.station}: {note}", err=True)
-            text = to_csv(outcome.rows(), header=first, float_format="{:z.2f}".format)
+            for note in [*outcome.notes, *on_chances(outcome)]:
+                if (line := f"{outcome.station}: {note}") not in told:
+                    click.echo(line, err=True)
+                    told.add(line)
+            text = to_csv(outcome.rows(), header=not made, float_format="{:z.2f}".format)
             click.echo(text, nl=False)
         else:
-            click.echo("\n" * (not first) + _bulletin(outcome))
-        first = False
+            click.echo(f"\n{outcome}" if made else outcome)
+        made.append(outcome)
+    if plot is not None and made:
+        draw(made, plot)
     if errors:
         raise SystemExit(2 if all(isinstance(error, InputError) for error in errors) else 1)
-
-
-def _bulletin(forecast: "Forecast") -> str:
-    days = [
-        f"{row.Index:>3}  {row.date:%a %Y-%m-%d}  {row.predicted:z8.1f}  {row.lower:z5.1f} to "
-        f"{row.upper:z5.1f}  {row.climatology:z6.1f}  {row.backtest_mae:5.2f}  "
-        f"{row.backtest_skill:+z5.0%}"
-        for row in forecast.table.itertuples()
-    ]
-    return "\n".join(
-        [
-            f"{forecast.station}: {forecast.target} in °C, issued from {forecast.issued:%Y-%m-%d}",
-            *forecast.notes,
-            "Day  Date            Forecast    90% interval  Normal    MAE  Skill",
-            *days,
-            f"MAE and skill are from a backtest since {forecast.test_start:%Y-%m-%d}. Skill is the "
-            "share of the normal's MAE\nthat the forecast removed: near 0%, the normal is as good.",
-        ]
-    )

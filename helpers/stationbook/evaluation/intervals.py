@@ -12,6 +12,7 @@ from stationbook.evaluation.scores import grouped
 from stationbook.features.lags import step_of
 
 FEWEST_ERRORS = 10  # before their typical size is trusted
+FEW_ERRORS = 55  # at which all seasons together count as much as an error's own
 SEASON_DAYS = 14  # standard deviation of the weights round a time of year
 HALF_LIFE = pd.Timedelta(days=3 * 365)  # of an error's weight in that size
 KNOTS = 72  # times of year at which the size and the level are tracked
@@ -89,13 +90,16 @@ def _typical_size(
 ) -> np.ndarray:
     """For each row, the root mean square of the first ``known`` errors, chiefly of its season."""
     seen = ~np.isnan(error)
-    # The small weight on all other seasons serves a time of year that has not been seen yet.
-    weights = _nearness()[knots] + 0.001
-    weights *= (seen * 2.0 ** np.asarray((dates - dates[0]) / HALF_LIFE))[:, None]
-    latest = known - 1, knots
-    total = np.nancumsum(weights * error[:, None] ** 2, axis=0)[latest]
-    enough = (known > 0) & (seen.cumsum()[known - 1] >= FEWEST_ERRORS)
-    return np.maximum(np.sqrt(total / np.where(enough, weights.cumsum(axis=0)[latest], nan)), 1e-9)
+    recency = (seen * 2.0 ** np.asarray((dates - dates[0]) / HALF_LIFE))[:, None]
+    # The last column weighs all seasons alike. It serves while a season has few errors of its own.
+    weights = recency * np.column_stack([_nearness()[knots], np.ones(len(knots))])
+    count = np.where(known > 0, seen.cumsum()[known - 1], 0)
+    share = 0.001 + (FEW_ERRORS / np.maximum(count, 1)) ** 2
+    total, weight = (
+        sums[known - 1, knots] + share * sums[known - 1, -1]
+        for sums in (np.nancumsum(weights * error[:, None] ** 2, axis=0), weights.cumsum(axis=0))
+    )
+    return np.maximum(np.sqrt(total / np.where(count >= FEWEST_ERRORS, weight, nan)), 1e-9)
 
 
 def _quantiles(

@@ -65,7 +65,8 @@ def recent_weather(
         gap = theirs - ours
         moving = gap[_among(gap, TEMPERATURES + PRESSURES)].diff().add_suffix("_change")
         parts.append(gap.join(moving).add_prefix(f"neighbour{number}_"))
-    return pd.concat(parts, axis=1)
+    known = pd.concat(parts, axis=1)
+    return known.loc[:, ~known.columns.duplicated()]  # A kept column may have any name.
 
 
 def _among(frame: pd.DataFrame, names: list[str]) -> list[str]:

@@ -41,7 +41,7 @@ class OnAnomalies(RegressorMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
         self.origin_ = X.index.mean()
-        self.columns_ = X.columns[(X.count() >= FEWEST_DAYS) & (X.max() - X.min() > 1e-6)]
+        self.columns_ = X.columns[learnable(X)]
         terms, values = self._terms(X), X[self.columns_].to_numpy(dtype=float)
         target = np.asarray(y, dtype=float)
         self.normals_ = _fit_normals(terms, values)
@@ -64,6 +64,11 @@ class OnAnomalies(RegressorMixin, BaseEstimator):
         scores = (X[self.columns_].to_numpy(dtype=float) - terms @ self.normals_) / self.scale_
         scores[np.isnan(scores)] = 0
         return np.column_stack([scores.clip(-LARGEST, LARGEST), terms[:, :2]])
+
+
+def learnable(X: pd.DataFrame) -> pd.Series:
+    """For each column: does it vary, and has it enough values for an annual cycle?"""
+    return (X.count() >= FEWEST_DAYS) & (X.max() - X.min() > 1e-6)
 
 
 def _fit_normals(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
