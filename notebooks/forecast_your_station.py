@@ -13,17 +13,18 @@
 #
 # The studies in this book stop short of a forecast that someone could issue. That needs four
 # things: it uses nothing later than the last observed day, it reaches beyond tomorrow, it says how
-# wrong it may be, and it has been tried on years that it never saw. We build one here, and keep
-# count of what each part earns.
+# wrong it may be, and it has been tried on years that it was not fitted to. We build one here, and
+# keep count of what each part earns.
 #
 # You will:
 #
 # 1. climb from "same as today" to a blend of three learners, one step at a time;
 # 2. see what a station cannot know by itself, and what its neighbours can tell it;
 # 3. measure skill from 1 to 14 days ahead, and find where it ends;
-# 4. check that a 90% interval holds in every season, and issue a forecast.
+# 4. check that a 90% interval holds in every season, and issue a forecast;
+# 5. turn it into a chance of frost, and correct a weather model for this one spot.
 #
-# **Time:** about 60 minutes. **Needs:** a little pandas and scikit-learn, and the pages on
+# **Time:** about 75 minutes. **Needs:** a little pandas and scikit-learn, and the pages on
 # [baselines and skill](../book/concepts/baselines.md) and [leakage](../book/concepts/leakage.md).
 
 # %% tags=["parameters"]
@@ -40,27 +41,39 @@ effort = "standard"  # quick, standard or paper
 target = "tmean"  # tmean, tmin or tmax
 test_start = ""  # first test date; by default the last fifth of the record, up to six years
 neighbours = ["nearby"]  # other stations; nearby is those bundled within 500 km of a bundled one
+guidance = ""  # a weather model's forecasts: a file, or open-meteo:LAT,LON
 
 # %% tags=["hide-input"]
+from dataclasses import replace
 from functools import partial
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from sklearn.linear_model import Ridge
 
+from stationbook import Holdout, evaluate
 from stationbook.chapter import Chapter
 from stationbook.display import figures, forecasts
-from stationbook.display.words import as_text, is_clear, listing, name_of, say, verdict
+from stationbook.display.words import as_text, listing, name_of, say
 from stationbook.evaluation.backtest import backtest
 from stationbook.evaluation.intervals import coverage
-from stationbook.evaluation.scores import score, stack
-from stationbook.evaluation.significance import compare
-from stationbook.evaluation.splits import Holdout
+from stationbook.evaluation.scores import score
+from stationbook.evaluation.summary import summarise
 from stationbook.features.calendar import season
 from stationbook.features.recent import recent_weather
-from stationbook.forecasting import issue, plan_for, predictors, replay
+from stationbook.forecasting import (
+    chance,
+    corrected,
+    issue,
+    plan_for,
+    predictors,
+    read_guidance,
+    replay,
+    running_early,
+    verify,
+)
 from stationbook.models.anomalies import OnAnomalies
-from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
+from stationbook.models.baselines import DampedPersistence
 from stationbook.models.blend import forecaster
 
 chapter = Chapter(
@@ -77,28 +90,34 @@ record = chapter.read_station()
 # The next year **calibrates** the intervals: it gives us real forecast errors to learn their size
 # from. The rest is the **test**, in which a forecast is issued at the end of every observed day.
 # The models are not refitted along the way, so they never train on a test day.
+#
+# Some providers end the day at another hour for one temperature than for the rest, so that its row
+# holds part of tomorrow. `running_early` names any such column, and we leave it out.
 
 # %%
-plan = plan_for(record, target, test_start, years=chapter.by_effort(16, 40, 40))
-data = record.data.loc[plan.start :]
+training_years = chapter.by_effort(quick=16, standard=40, paper=40)
+plan = plan_for(record, target, test_start, years=training_years)
+data = record.data.loc[plan.start :].drop(columns=running_early(record.data, target))
 y = data[target]
+split = Holdout(plan.calibration_start)
 
 
+# %%
 def tested(predictions):
     return predictions[predictions["date"] >= plan.test_start]
 
 
 # %% tags=["remove-input"]
-train_days = y[y.index < plan.calibration_start].count()
 say(
-    f"The target is the day's **{name_of(target)}**. Training has {train_days:,} observed days "
-    f"from {plan.start:%Y-%m-%d}, calibration starts on {plan.calibration_start:%Y-%m-%d}, and the "
-    f"test has {y[plan.test_start :].count():,} days from {plan.test_start:%Y-%m-%d}."
-    + (plan.start > record.data[target].first_valid_index())
-    * " The earliest years are left out, as this run has a limit on how many it trains on."
+    f"The target is the day's **{name_of(target)}**. Training starts on {plan.start:%Y-%m-%d}, "
+    f"calibration on {plan.calibration_start:%Y-%m-%d} and the test on {plan.test_start:%Y-%m-%d}."
 )
 
 # %% [markdown]
+# One caution. The models' *settings* were chosen by trying them on the book's bundled stations, so
+# a score on one of those may flatter them a little. The manual has
+# [scores on stations that played no part](../book/manual/forecast_accuracy.md).
+#
 # ## Tomorrow, one step at a time
 #
 # `recent_weather` makes one row for each day, holding what is known when that day ends. Nothing in
@@ -125,32 +144,7 @@ chapter.table(X.iloc[-3:, :5], "last_predictors", digits=1)
 # $$
 # \hat{y}_{t+h} = c_{t+h} + \phi_h\,(y_t - c_t).
 # $$
-
-# %%
-baselines = {
-    "persistence": Persistence(),
-    "climatology": Climatology(trend=plan.trend),
-    "damped_persistence": DampedPersistence(trend=plan.trend),
-}
-same_test = {"split": Holdout(plan.calibration_start), "horizon": 1, "n_jobs": 1}
-no_trend = {"climatology_without_trend": Climatology()} if plan.trend else {}
-simple = tested(backtest(baselines | no_trend, X.iloc[:, :1], y, **same_test))
-simple_scores = score(simple)
-chapter.table(simple_scores[["mae", "rmse", "bias"]], "simple_answers")
-
-# %% tags=["remove-input"]
-bias = simple_scores["bias"]
-say(
-    f"Bias is the mean of forecast less observed. Climatology's is {bias['climatology']:+z.2f} °C"
-    + (
-        f" with the trend and {bias['climatology_without_trend']:+z.2f} °C without. "
-        if plan.trend
-        else "; this record is too short for a trend. "
-    )
-    + verdict(compare(simple, "persistence", "rmse"), "damped_persistence", "persistence", "RMSE")
-)
-
-# %% [markdown]
+#
 # ### Step 4: the rest of the weather
 #
 # Two equally warm days can have different sequels. Rising pressure and a falling dew point suggest
@@ -163,19 +157,7 @@ say(
 # training years, hands the model the standardised anomalies, and adds the target's normal back to
 # its answer. A missing value becomes an anomaly of zero, "nothing unusual", so one silent sensor
 # does not stop the forecast. Inside it we put a ridge regression.
-
-# %%
-ridge = {"ridge": OnAnomalies(Ridge(alpha=50))}
-linear = tested(backtest(ridge, X, y, allow_missing=True, **same_test))
-
-# %% tags=["remove-input"]
-against_damped = compare(pd.concat([simple, linear]), "damped_persistence", "rmse")
-say(
-    f"This record has {listing(data)}, from which come {X.shape[1]} predictors. "
-    + verdict(against_damped, "ridge", "damped_persistence", "RMSE")
-)
-
-# %% [markdown]
+#
 # ### Step 5: a blend
 #
 # A straight line gives each predictor one meaning, but weather is not like that. A clear sky warms
@@ -197,39 +179,57 @@ settings = pd.DataFrame(settings).T.rename_axis("Days ahead").astype(int)
 chapter.table(settings[["alpha", "trees", "networks"]], "settings")
 
 # %% [markdown]
-# `replay` does for each of the 14 horizons what we have just done by hand for the first: it calls
-# `backtest` with that horizon's model and the three baselines. It also adds the intervals, which
-# we come to later.
+# ### What did each step earn?
+#
+# `evaluate` supplies the simple answers, with a smoother normal called *the calendar alone*. It
+# checks that no predictor reads the future, and scores everything on the same days. **Skill** is
+# the share of the strongest simple answer's error that a model removes.
+
+# %% tags=["models"]
+models = {"ridge": OnAnomalies(Ridge(alpha=50)), "blend": model_for(1)}
 
 # %%
-past = {"own_station": replay(model_for, known, plan)}
-own = tested(past["own_station"])
-tomorrow = pd.concat([own.query("horizon == 1"), linear])
+tomorrow = evaluate(
+    models,
+    replace(record, data=data),
+    target=target,
+    features=partial(recent_weather, target=target),
+    split=split,
+    test_days=y[plan.test_start :].index,
+    allow_missing=True,
+)
+chapter.summary(tomorrow, "steps")
+
+# %%
+figures.score_bars(tomorrow.scores()[::-1], ["mae", "rmse"])
+chapter.figure("steps", f"Tomorrow's errors after each step. {tomorrow.compare()}")
+chapter.verdict(tomorrow.verdict)
 
 # %% [markdown]
 # ### What one station cannot know
 #
 # Before adding anything, look at what is still wrong. We sort the test days into five equal groups
 # by how much the temperature really changed from the day before, and ask how much of that change
-# the blend saw coming.
+# the best model saw coming.
 
 # %%
-wide = tomorrow.pivot(index="date", columns="model", values="predicted")
-change = wide[["blend"]].assign(observed=y).sub(wide["persistence"], axis=0)
+best = tomorrow.best()
+wide = tomorrow.predictions.pivot(index="date", columns="model", values="predicted")
+change = wide[[best]].assign(observed=y).sub(wide["persistence"], axis=0)
 fifths = ["Largest falls", "Second fifth", "Middle fifth", "Fourth fifth", "Largest rises"]
 group = pd.qcut(change["observed"].rank(method="first"), 5, labels=fifths)
-by_change = change.groupby(group)[["observed", "blend"]].mean()
+by_change = change.groupby(group)[["observed", best]].mean()
+
+# %%
+happened, expected = by_change.loc["Largest falls"]
 figures.grouped_bars(by_change, "Mean change from the day before (°C)")
-chapter.figure("changes", "Observed and forecast change in five groups of days, falls to rises.")
+chapter.figure("changes", f"The largest falls were {happened:.1f} °C, forecast as {expected:.1f}.")
 
 # %% tags=["remove-input"]
-squared = ((change["blend"] - change["observed"]) ** 2).groupby(group).sum()
-fall, rise = by_change.iloc[0], by_change.iloc[-1]
+squared = ((change[best] - change["observed"]) ** 2).groupby(group).sum()
 say(
-    f"On the days of the largest falls, the temperature changed by {fall['observed']:+z.1f} °C and "
-    f"the blend expected {fall['blend']:+z.1f} °C. For the largest rises the figures are "
-    f"{rise['observed']:+z.1f} and {rise['blend']:+z.1f} °C. These two groups are 40% of the days "
-    f"and hold **{squared.iloc[[0, -1]].sum() / squared.sum():.0%} of the squared error**."
+    "The largest falls and rises are 40% of the days, and hold "
+    f"**{squared.iloc[[0, -1]].sum() / squared.sum():.0%} of the squared error**."
 )
 
 # %% [markdown]
@@ -245,134 +245,89 @@ say(
 # add the gap between its readings and ours, and how that gap has changed since yesterday. The
 # pressure gaps also tell the model which way the wind is blowing. A missing gap again counts as
 # "nothing unusual".
+#
+# Which neighbour is worth most? A ridge is quick enough to try each one alone.
+
+
+# %%
+def ridge_error(known):
+    ridge = {"ridge": OnAnomalies(Ridge(alpha=50))}
+    trial = backtest(ridge, predictors(known, 1), y, split=split, horizon=1, allow_missing=True)
+    return score(tested(trial)).loc["ridge", "rmse"]
+
 
 # %%
 others = chapter.read_neighbours()
-if others:
-    known_nearby = recent_weather(data, target, [other.data for other in others])
-    past["with_neighbours"] = replay(model_for, known_nearby, plan)
-
-# %% [markdown]
-# Which neighbour is worth most? The ridge of step 4 is quick enough to try each one alone.
+errors = {other.name: ridge_error(recent_weather(data, target, [other.data])) for other in others}
+gains = ridge_error(known) - pd.Series(errors, dtype=float)
 
 # %%
-gains = []
-for other in others:
-    pair = predictors(recent_weather(data, target, [other.data]), horizon=1)
-    trial = tested(backtest(ridge, pair, y, allow_missing=True, **same_test))
-    gains.append(score(linear).rmse["ridge"] - score(trial).rmse["ridge"])
-gains = pd.Series(gains, [other.name for other in others], dtype=float)
-
-# %% tags=["remove-input"]
 if others:
     figures.importance_bars(gains, "Fall in the ridge's day-1 RMSE (°C)", "ridge")
-    chapter.figure("neighbours", "Bars of how much each neighbour alone lowers the error.")
-    names = ", ".join(as_text(other.name) for other in others)
-    say(
-        f"This run's neighbours: {names}. "
-        + (
-            f"Alone, **{as_text(gains.idxmax())}** lowers the ridge's RMSE by {gains.max():.2f} °C"
-            + ", the most of any" * (len(others) > 1)
-            + ". "
-            if gains.max() >= 0.005
-            else "None, taken alone, lowers the ridge's RMSE by a hundredth of a degree. "
-        )
-        + "Look at a map. A very close neighbour mostly repeats what we know. The best tend to "
-        "lie half a day to a day upwind, though one downwind can still show which way the air is "
-        "moving. The bars do not add up, since neighbours share much of what they know."
-    )
+    chapter.figure("neighbours", f"The best, {gains.idxmax()}, gains {gains.max():.2f} °C.")
 else:
-    say(
-        "**This run has no neighbours**, so the two cells above did nothing and the climb stops at "
-        "step 5. To take this step, set `neighbours` to a list of files or addresses. Choose two "
-        "to eight places 100 to 500 km away, most of them on the side that your weather comes "
-        "from, with years of record in common with yours. The share of the error that you saw on "
-        "days of large change is what they could help with."
-    )
+    chapter.empty("This run has no neighbours. To take step 6, list some in `neighbours`.")
 
 # %% [markdown]
-# ### What did each step earn?
+# Choose two to eight places 100 to 500 km away, with years of record in common with yours, and look
+# at a map. A very close neighbour mostly repeats what we know. The best tend to lie half a day to a
+# day upwind, though one downwind can still show which way the air is moving. Their gains do not add
+# up, since neighbours share much of what they know.
 #
-# Every row is scored on the same days. We rank by RMSE, the error that these models were fitted to
-# minimise, and test each learner against the step before it; see
-# [comparing models](../book/concepts/comparing.md).
-
-# %%
-steps = tomorrow
-if others:
-    nearby = tested(past["with_neighbours"]).query("horizon == 1 and model == 'blend'")
-    steps = pd.concat([tomorrow, nearby.assign(model="blend_with_neighbours")])
-order = [*baselines, "ridge", "blend", *["blend_with_neighbours"] * bool(others)]
-ladder = score(steps).loc[order]
-figures.score_bars(ladder, ["rmse", "mae"])
-chapter.figure("steps", "Bars of the day-1 RMSE and MAE after each step.")
-
-# %% tags=["remove-input"]
-lines = [
-    f"- {verdict(compare(steps, before, 'rmse'), after, before, 'RMSE')}"
-    for before, after in zip(order[2:], order[3:], strict=False)
-]
-best = ladder["rmse"].idxmin()
-say(
-    "\n".join(lines) + f"\n\nThe lowest RMSE is that of **{name_of(best)}**, "
-    f"{ladder.rmse[best]:.2f} °C"
-    + (
-        ". Learning has not paid here, as can happen with few training years or steady weather."
-        if best in baselines
-        else f", against {ladder.rmse['persistence']:.2f} °C for persistence."
-    )
-)
-
-# %% [markdown]
 # ## Where does skill end?
 #
-# Persistence soon becomes too easy to beat, so further ahead we use two harder references. Skill
-# against **climatology** asks whether today's weather says anything about that day at all. Skill
-# against **damped persistence** asks whether machine learning adds anything to one line of
-# arithmetic. The bands are 95% intervals for the gain, from resampling whole runs of days.
+# `replay` backtests the blend at each of 14 horizons, beside the simple answers. It also adds the
+# intervals, which we come to next. We run it on the station alone, and with all the neighbours.
 
 # %%
+inputs = {"own_station": known}
+if others:
+    inputs["with_neighbours"] = recent_weather(data, target, [other.data for other in others])
+past = {name: replay(model_for, table, plan) for name, table in inputs.items()}
 experiments = {name: tested(table) for name, table in past.items()}
-final = "with_neighbours" if others else "own_station"
+final = list(inputs)[-1]
 
+# %% [markdown]
+# Skill against **climatology** asks whether today's weather says anything about that day at all.
+# Skill against **the strongest simple answer** at each horizon asks whether machine learning adds
+# anything to one line of arithmetic. The bands are 95% intervals for the skill itself, and allow
+# for errors that come in spells.
 
-def skill_against(reference):
-    pairs = stack(**experiments).query("model in ['blend', @reference]")
-    found = {}
-    for key, rows in pairs.groupby(["experiment", "horizon"], sort=False):
-        test = compare(rows, reference, "rmse")
-        gain = -test.loc["blend", ["difference", "upper", "lower"]] / score(rows).rmse[reference]
-        found[key] = (*gain, is_clear(test)["blend"])
-    table = pd.DataFrame(found.values(), pd.Index(found), ["skill", "low", "high", "clear"])
-    return table.rename_axis(["experiment", "horizon"])
-
-
-skills = {name: skill_against(name) for name in ("climatology", "damped_persistence")}
 
 # %%
-_, axes = plt.subplots(1, 2)
-for ax, (reference, table) in zip(axes, skills.items(), strict=True):
-    forecasts.skill_by_horizon(table, reference, ax)
-figures.legend_above(ax)
-chapter.figure("skill", "Skill from 1 to 14 days ahead against two baselines, with 95% bands.")
+def skill_against(*references):
+    tables = {name: summarise(rows, references) for name, rows in experiments.items()}
+    table = pd.concat(tables, names=["experiment"]).xs("blend", level="model")
+    return table.rename(columns={"lower": "low", "upper": "high"})
 
+
+# %%
+on_normal = skill_against("climatology")
+on_strongest = skill_against("persistence", "climatology", "calendar", "damped_persistence")
+days_clear = int((on_strongest.loc[final, "low"] > 0).cummin().sum())
+days_useful = int((on_normal.loc[final, "skill"] >= 0.05).cummin().sum())
+
+# %%
+_, (left, right) = plt.subplots(1, 2)
+forecasts.skill_by_horizon(on_normal, "climatology", left, "MAE")
+forecasts.skill_by_horizon(on_strongest, "the strongest simple answer", right, "MAE")
+figures.legend_above(right)
+chapter.figure("skill", f"Skill by horizon. It is clear on the first {days_clear} of 14 days.")
 
 # %% tags=["remove-input"]
-def lasts(holds):
-    days = int(holds.cummin().sum())
-    return {0: "no days", 1: "one day", 14: "all 14 days"}.get(days, f"{days} days")
-
-
-normal, damped = (table.loc[final] for table in skills.values())
-say(
-    f"{'With' if others else 'Without'} neighbours, skill against climatology is "
-    f"{normal.skill[1]:z.0%} on day 1, {normal.skill[3]:z.0%} on day 3 and {normal.skill[7]:z.0%} "
-    "on day 7. Counting from tomorrow, a gain that chance would not explain lasts for "
-    f"**{lasts(normal['clear'] & (normal['skill'] > 0))}** against climatology, and for "
-    f"**{lasts(damped['clear'] & (damped['skill'] > 0))}** against damped persistence. Clear is "
-    "not the same as large: a gain of 5% or more on climatology lasts for "
-    f"{lasts(normal['skill'] >= 0.05)}."
+reach = on_strongest.loc[final, ["skill", "low", "high", "mae"]]
+spans = {0: "no day ahead", 1: "one day ahead", 14: "all 14 days tried"}
+text = (
+    f"{'With' if others else 'Without'} neighbours, tomorrow's {name_of(target)} is forecast with "
+    f"an MAE of {reach.mae[1]:.2f} °C, a skill of {reach.skill[1]:z.0%} ({reach.low[1]:z.0%} to "
+    f"{reach.high[1]:z.0%}) against the strongest simple answer. That skill is clear of chance "
+    f"for {spans.get(days_clear, f'{days_clear} days ahead')}, and the forecast is at least 5% "
+    f"better than the normal for {spans.get(days_useful, f'{days_useful} days ahead')}."
 )
+chapter.verdict(text)
+skills = reach.drop(columns="mae").T.to_dict("list")
+chapter.findings(forecast={"text": text, "days": days_clear, "skill": skills})
+chapter.keep(**experiments, steps=tomorrow)
 
 # %% [markdown]
 # Any skill that lingers into the second week is not a forecast of particular fronts. It says that
@@ -388,8 +343,9 @@ say(
 #   issued. The error of last week's 14-day forecast is not known yet.
 # - Errors are measured against their usual size at that time of year, so the interval is wide in
 #   a changeable season and narrow in a settled one.
-# - The interval widens a little after each miss and narrows a little after each hit, which brings
-#   coverage back when the climate or an instrument drifts (Gibbs and Candès, 2021).
+# - The interval widens a little after each miss and narrows a little after each hit, most of all
+#   at that time of year. That brings coverage back when the climate or an instrument drifts (Gibbs
+#   and Candès, 2021), or when one season has more surprises than its usual error suggests.
 #
 # An interval could be right over the year by being too wide in one season and too narrow in
 # another, so we check apart each season that has at least 20 test days.
@@ -397,23 +353,23 @@ say(
 # %%
 blend = experiments[final].query("model == 'blend'")
 covered = coverage(blend.assign(season=season(blend["date"])), by="season").query("n >= 20")
+least, most = covered["coverage"].agg(["min", "max"])
 forecasts.coverage_by_season(covered, 0.9)
-chapter.figure("coverage", "Coverage and width of the 90% intervals by horizon, a line a season.")
+chapter.figure("coverage", f"By season and horizon, coverage runs from {least:.0%} to {most:.0%}.")
 
 # %% tags=["remove-input"]
-overall = coverage(blend)["coverage"]
-first_day = covered.xs(1, level="horizon").droplevel("model")
+seasons = covered["coverage"].groupby("season").mean()
 say(
-    f"On the left, the black line is the promise. Over the whole test the intervals cover "
-    f"{overall.min():.1%} to {overall.max():.1%} of days, depending on the horizon; single seasons "
-    f"range from {covered['coverage'].min():.0%} to {covered['coverage'].max():.0%}. A season has "
-    f"only about {first_day['n'].mean():.0f} test days, and misses come in spells, so some scatter "
-    "is to be expected. On the right is the price: tomorrow's interval is "
-    f"{first_day['width'].min():.1f} °C wide in {first_day['width'].idxmin()} and "
-    f"{first_day['width'].max():.1f} °C in {first_day['width'].idxmax()}."
+    "On the left, the black line is the promise; on the right is its price. Over all horizons, "
+    f"coverage is lowest in {seasons.idxmin()}, at {seasons.min():.0%}, and highest in "
+    f"{seasons.idxmax()}, at {seasons.max():.0%}."
 )
 
 # %% [markdown]
+# Misses come in spells, so a few years leave a season some points from 90%. But a season that is
+# low at every horizon is a warning to whoever needs the forecast then: its errors were larger than
+# the years before had taught.
+#
 # ## Issue the forecast
 #
 # The test has done its job, so `issue` refits every model on all the years up to the last observed
@@ -422,64 +378,158 @@ say(
 # that the interval belongs to the forecast that we can really make.
 
 # %%
-outlook = issue(model_for, known_nearby if others else known, plan, past=past[final])
-issued = y.last_valid_index()
+outlook = issue(model_for, inputs[final], plan, past=past[final])
+issued, first = y.last_valid_index(), outlook.iloc[0]
 forecasts.fan(y[:issued].tail(28), outlook, 0.9)
-chapter.figure("fan", "Four weeks of observations, then a 14-day forecast in its 90% interval.")
+chapter.figure("fan", f"From {issued:%Y-%m-%d}, the next day is put at {first.predicted:z.1f} °C.")
 chapter.table(outlook.loc[:, :"backtest_mae"], "outlook", digits=1)
 
-# %% tags=["remove-input"]
-first, last = outlook.iloc[0], outlook.iloc[-1]
-say(
-    f"**This forecast starts from {issued:%Y-%m-%d}, where the record ends, whatever today's date "
-    f"is.** For {first['date']:%Y-%m-%d} it gives {first['predicted']:z.1f} °C, with a 90% "
-    f"interval of {first['lower']:z.1f} to {first['upper']:z.1f} °C. By day 14 it lies "
-    f"{abs(last['predicted'] - last['climatology']):.1f} °C from the normal, and the interval is "
-    f"{last['upper'] - last['lower']:.1f} °C wide. The line shows what to expect on average, not "
-    "what the weather will look like: the real days will jump about, and one in ten should fall "
-    "outside the band."
+# %% [markdown]
+# **This forecast starts where the record ends, whatever today's date is.** The line shows what to
+# expect on average, not what the weather will look like: the real days will jump about, and one in
+# ten should fall outside the band.
+#
+# ## What is the chance of frost?
+#
+# A grower does not ask how cold the night will be, but whether to cover the plants. One number
+# answers that badly. A forecast hedges towards the usual, so it runs warm on the coldest nights,
+# and "1 °C" does not say whether a frost is unlikely or nearly an even bet. The interval does.
+#
+# We forecast tomorrow's minimum if the record has as many of those as of the target. Where frost is
+# rare we ask about the coldest tenth of days instead.
+
+# %%
+cold = "tmin" if "tmin" in data and data["tmin"].count() >= 0.99 * y.count() else target
+threshold = 0 if (data[cold] < 0).mean() > 0.03 else round(data[cold].quantile(0.1), 1)
+at_night = recent_weather(data.drop(columns=running_early(data, cold)), cold)
+nights = replay(model_for, at_night, plan, days=1)
+nights = tested(nights).query("model == 'blend'").dropna()
+print(f"The event: {cold} below {threshold} °C")
+
+# %% [markdown]
+# `chance` lays a bell curve with slightly long tails over each forecast, so that 90% of it falls in
+# that night's interval, and takes the part below the threshold. A chance is **calibrated** if it
+# means what it says: of the nights given 30%, about three in ten should turn out cold.
+
+# %%
+nights = nights.assign(stated=chance(nights, below=threshold), event=nights["observed"] < threshold)
+fifth = pd.cut(nights["stated"], [0, 0.2, 0.4, 0.6, 0.8, 1], include_lowest=True)
+groups = nights.groupby(fifth).agg(
+    stated=("stated", "mean"), happened=("event", "mean"), days=("event", "size")
 )
 
+# %%
+gap = (groups["happened"] - groups["stated"]).abs().max()
+forecasts.reliability(groups)
+chapter.figure("reliability", f"In each fifth, outcomes lie within {gap:.2f} of the stated chance.")
+
 # %% [markdown]
-# The command `stationbook forecast` runs these same functions, and can do so
-# [every morning for several stations](../book/manual/forecast.md).
+# Points on the line are calibrated; one that rests on a few dozen days can stray from it by luck.
+# Calibration is not enough, though, since the season's usual chance is calibrated too. The **Brier
+# score** is the mean squared gap between the chance and the outcome, 0 or 1. **Brier skill** is the
+# share of the usual chance's score that the forecast removes.
+
+# %%
+checked = verify(nights, data[cold], below=threshold)
+chapter.table(checked[["events", "hits", "misses", "false_alarms", "brier_skill"]], "chances")
+
+# %% [markdown]
+# That table takes a chance over a half as a warning, which is the same as trusting the single
+# number. But if covering the plants costs a tenth of what a frost would destroy, it pays to act
+# whenever the chance is over a tenth. Each user picks a row of this table:
+
+# %%
+rules = {}
+for level in (0.5, 0.3, 0.1):
+    warned = nights["stated"] > level
+    caught, needless = warned & nights["event"], warned & ~nights["event"]
+    rules[f"Act above {level:.0%}"] = {"hits": caught.sum(), "false_alarms": needless.sum()}
+chapter.table(pd.DataFrame(rules).T, "warnings")
+
+# %% [markdown]
+# ## Correcting a weather model
 #
-# ### When should you use it?
+# **A weather service's forecast will beat everything above.** It starts from satellites, balloons
+# and aircraft all round the globe and follows the air by the laws of physics, so it sees next
+# week's front while it is still over another continent (Bauer and colleagues, 2015).
 #
-# **A weather service's forecast will beat this one.** It starts from satellites, balloons and
-# aircraft all round the globe and follows the air by the laws of physics, so it sees next week's
-# front while it is still over another continent. It stays useful for a week or more (Bauer and
-# colleagues, 2015). If you can get one for your site, use it.
+# But it forecasts a grid cell some kilometres wide, not your frost hollow or rooftop. Its errors at
+# one spot repeat, and what repeats can be learned: this is *model output statistics* (Glahn and
+# Lowry, 1972), and it is where machine learning earns its place at a station. Forecasters call the
+# model's output **guidance**. There are two steps:
 #
-# A station model is still the right tool when you cannot: at a logger with no connection, or for
-# past years for which no forecasts were kept. It serves as a fallback when a feed fails, and as a
-# check on a sensor, since a reading far outside yesterday's interval deserves a look. It knows
-# your own frost hollow or rooftop, which a model's grid may not. And it is the baseline that any
-# paid or published forecast for your site ought to beat.
+# 1. Add the **running bias**, a mean of the model's recent errors that slowly forgets. It needs
+#    only weeks of record, and it is the baseline to beat.
+# 2. Fit a ridge to the error that is left, from the guidance's other columns, the change that it
+#    forecasts, its last error and the season. With little history the ridge is hardly trusted.
+#
+# The guidance must be the forecasts *as they were issued*. A reanalysis has seen the observations,
+# and would give a splendid backtest of a forecast that nobody can make.
+
+# %%
+source = chapter.guidance_source()
+if source is None:
+    chapter.empty("No guidance can be bundled. Set `guidance` to run this section on your own.")
+else:
+    weather_model = read_guidance(source, y)
+    guided = corrected(weather_model, y)
+    chapter.table(score(guided, by="horizon")["rmse"].unstack("model"), "guidance")
 
 # %% tags=["remove-input"]
-chapter.keep(**experiments | {"own_station": pd.concat([own, linear])})
+if source is not None:
+    chapter.keep(guided=guided)
+    rivals = set(guided["model"]) - {"forecast"}
+    day, row = next(summarise(guided, rivals).xs("forecast", level="model").iterrows())
+    say(
+        f"The table has the RMSE in °C. On day {day} the corrected forecast has an MAE of "
+        f"{row.mae:.2f} °C over {row.n:,} days, a skill of {row.skill:z.0%} ({row.lower:z.0%} to "
+        f"{row.upper:z.0%}) against its strongest baseline, {name_of(row.baseline)}. "
+        + as_text(" ".join([*weather_model.notes, weather_model.credit]), links=True)
+    )
 
 # %% [markdown]
+# The manual has [measured figures](../book/manual/forecast_accuracy.md) for two weather models at
+# eight stations. The command `stationbook forecast` runs this chapter's functions, with
+# `--guidance` and `--below`, and can do so [every morning](../book/manual/forecast.md).
+#
+# The station's own forecast still has its uses: at a logger with no connection, for past years for
+# which no forecasts were kept, and as the fallback when a feed fails. And it is the baseline that
+# any paid or published forecast for your site ought to beat.
+#
 # ## Exercises
 
-# %% [markdown] tags=["exercise"] mistake="Dropping columns from X by name, which leaves in predictors derived from the other variables, or forgetting tested() and so scoring the calibration year too."
+# %% [markdown] tags=["exercise"]
 # ### 1. Only one thermometer
 #
-# Build the predictors again from `data[[target]]` alone and backtest `ridge` on them, as in
-# step 4. Put its test RMSE in `rmse_alone`. How much of step 4's gain came from the other
-# variables?
+# Build the predictors again from `data[[target]]` alone, and backtest the ridge of step 6 on them.
+# Put its test RMSE in `rmse_alone`.
+# How much of step 4's gain came from the other variables?
 
 # %% tags=["solution", "hide-cell"] answer="rmse_alone"
-alone = predictors(recent_weather(data[[target]], target), horizon=1)
-rmse_alone = score(tested(backtest(ridge, alone, y, allow_missing=True, **same_test))).rmse["ridge"]
-say(
-    f"The RMSE is {rmse_alone:.2f} °C, against {ladder.rmse['damped_persistence']:.2f} for damped "
-    f"persistence and {ladder.rmse['ridge']:.2f} with every variable. Only the difference from "
-    "that last figure is owed to other instruments."
-)
+rmse_alone = ridge_error(recent_weather(data[[target]], target))
+say(f"The RMSE is {rmse_alone:.2f} °C, against {ridge_error(known):.2f} with every variable.")
 
-# %% [markdown] tags=["exercise"] mistake="Taking the 90% quantile of the signed errors, or taking a separate quantile in each season, which makes every season right by construction."
+
+# %% tags=["marking", "remove-cell"]
+def errors_alone():
+    rows = predictors(recent_weather(data[[target]], target), 1)
+    wanted = y.reindex(rows.index).dropna()
+    train = wanted[wanted.index < plan.calibration_start]
+    model = OnAnomalies(Ridge(alpha=50)).fit(rows.loc[train.index], train)
+    later = wanted[plan.calibration_start :]
+    return later - model.predict(rows.loc[later.index])
+
+
+def wrong_calibration_year_scored():
+    """The calibration year was scored too. Keep the test days with `tested`."""
+    return (errors_alone() ** 2).mean() ** 0.5
+
+
+def right_with_fit_and_predict():
+    return (errors_alone()[plan.test_start :] ** 2).mean() ** 0.5
+
+
+# %% [markdown] tags=["exercise"]
 # ### 2. One width for the whole year
 #
 # Take the day-1 rows of `blend` and find the 90% quantile of their absolute errors. Suppose that
@@ -496,7 +546,21 @@ say(
     "all days. Whoever needs the forecast in one season only gets that season's figure."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Raising the day-1 damping to the seventh power, which is the assumption under test, or fitting on the test years too."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_signed_errors():
+    """The quantile was of the signed errors. Take their sizes first."""
+    limit = (day_one["observed"] - day_one["predicted"]).quantile(0.9)
+    return (miss <= limit).groupby(season(day_one["date"])).mean()
+
+
+def right_with_coverage():
+    half = miss.quantile(0.9) + 1e-9
+    fixed = day_one.assign(lower=day_one["predicted"] - half, upper=day_one["predicted"] + half)
+    return coverage(fixed.assign(season=season(fixed["date"])), by="season")["coverage"]["blend"]
+
+
+# %% [markdown] tags=["exercise"]
 # ### 3. Does an anomaly fade at a steady rate?
 #
 # If it did, $\phi_7$ would equal $\phi_1^7$. Fit `DampedPersistence(trend=plan.trend)` to the
@@ -518,37 +582,67 @@ say(
     "seas last for months, so no one rate need fit. A model for each horizon assumes none."
 )
 
+
+# %% tags=["marking", "remove-cell"]
+def wrong_steady_fading():
+    """That is the day-1 damping to the seventh power, which is the assumption under test."""
+    return damping(1) ** 7
+
+
+def right_with_a_shift():
+    rows = pd.DataFrame({"before": y.shift(7), "now": y}).dropna()
+    rows = rows[rows.index < plan.calibration_start]
+    return DampedPersistence("before", plan.trend).fit(rows[["before"]], rows["now"]).damping_
+
+
+# %% [markdown] tags=["exercise"]
+# ### 4. Is a chance better than yes or no?
+#
+# Replace each chance in `nights` by 1 if the forecast is below `threshold`, and by 0 if it is not.
+# Put the Brier score of those answers in `brier_yes_no`, and compare it with `checked["brier"]`.
+
+# %% tags=["solution", "hide-cell"] answer="brier_yes_no"
+yes = (nights["predicted"] < threshold).astype(float)
+brier_yes_no = ((yes - nights["event"]) ** 2).mean()
+say(
+    f"Yes or no scores {brier_yes_no:.3f}, and the chances {checked['brier'][1]:.3f}; lower is "
+    "better. A sure answer that is wrong costs four times as much as an even bet."
+)
+
+
+# %% tags=["marking", "remove-cell"]
+def wrong_root_taken():
+    """A root was taken, as for an RMSE. The Brier score is the mean square itself."""
+    return brier_yes_no**0.5
+
+
+def right_from_the_counts():
+    return (checked["misses"][1] + checked["false_alarms"][1]) / checked["n"][1]
+
+
 # %% [markdown]
 # ## Take-aways
 #
 # - Build a forecast in steps, and make each step beat the one before on the same days. Damped
 #   persistence, not persistence, is the simple answer to beat.
 # - Better information usually earns more than a better learner. Tomorrow's air is upwind today,
-#   so look for a neighbour before you tune a model.
+#   so look for a weather model, or a neighbour, before you tune anything.
 # - Say where skill ends. Beyond that day, the honest forecast is the normal and its spread.
 # - An interval is a promise that can be checked. Check it at each horizon and in each season.
+# - For a decision, give a chance. The user's costs say how large a chance is worth acting on.
 #
 # ## Methods for this run
 
 # %% tags=["remove-input"]
 chapter.methods(
-    f"Daily {name_of(target)} was forecast 1 to 14 days ahead, with one model for each horizon, "
-    f"from the latest values and changes of {listing(data)} and the target's 7-, 30- and 90-day "
-    "means"
-    + (f", and again with the differences from {names}" if others else "")
-    + ". Predictors and target were expressed as anomalies from three annual harmonics and a trend "
-    "fitted on the training days; missing predictors were set to their normal. The model was a "
-    "ridge regression with seasonally varying coefficients. Its day-1 residuals were modelled by "
-    f"{settings.trees[1]} boosted trees (XGBoost) and {settings.networks[1]} multilayer perceptron"
-    + f"s, and those of days 2 and 3 by as many trees and {settings.networks[2]}"
-    * bool(settings.networks[2])
-    + ". It was fitted "
-    f"once, on {train_days:,} days before {plan.calibration_start:%Y-%m-%d}, and tested on daily "
-    f"forecasts for {plan.test_start:%Y-%m-%d} to {issued:%Y-%m-%d}. Adaptive conformal 90% "
-    "intervals were calibrated from the year in between and updated as errors became known. "
-    f"Forecasts were compared with {listing(baselines)} ({'with' if plan.trend else 'without'} a "
-    "linear trend) on the same days, using Diebold–Mariano tests and 95% block-bootstrap "
-    "intervals for differences in RMSE."
+    f"Daily {name_of(target)} was forecast 1 to 14 days ahead, with a model for each horizon, from "
+    f"the anomalies of {listing(data)} at the station, and from {len(others)} neighbours. The "
+    f"blend, whose settings are tabulated above, was fitted on the days from {plan.start:%Y-%m-%d} "
+    f"to {plan.calibration_start:%Y-%m-%d} and tested from {plan.test_start:%Y-%m-%d}. Skill in "
+    "MAE was tested against the baselines on the same days, by the Diebold–Mariano test. "
+    "Adaptive conformal 90% intervals were calibrated from the year before the test, and updated "
+    f"as errors became known. Chances of a {name_of(cold)} below {threshold} °C came from "
+    "Student's t distribution, scaled to each interval."
 )
 
 # %% [markdown]
@@ -558,3 +652,5 @@ chapter.methods(
 #   525, 47–55. [doi:10.1038/nature14956](https://doi.org/10.1038/nature14956)
 # - Gibbs and Candès (2021). Adaptive conformal inference under distribution shift.
 #   [arXiv:2106.00170](https://arxiv.org/abs/2106.00170)
+# - Glahn and Lowry (1972). The use of model output statistics (MOS) in objective weather
+#   forecasting. *Journal of Applied Meteorology* 11, 1203–1211.

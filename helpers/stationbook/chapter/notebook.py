@@ -43,7 +43,7 @@ class Notebook:
         self.id = self._given.chapter if self._given else chapter_id
         self._needs, self._site = needs or {}, paper_site or {}
         # A notebook saved before a parameter was added lacks it, and gets the default.
-        names = ("station", "neighbours", *contents.COMMON)
+        names = ("station", "neighbours", "guidance", *contents.COMMON)
         self._parameters = parameters.in_use(namespace, names)
         parameters.check_injected(self.id, namespace.get("In", []))
         parameters.check(self.id, self._parameters, self._parameters)
@@ -96,6 +96,11 @@ class Notebook:
             return self._given.neighbours
         own, wanted = str(self._parameters["station"]), self._parameters.get("neighbours", [])
         return [load_neighbour(source, self._options) for source in neighbour_sources(own, wanted)]
+
+    def guidance_source(self) -> pd.DataFrame | str | None:
+        """The ``guidance`` parameter for ``read_guidance``, or None if it is empty."""
+        source = self._given.guidance if self._given else self._parameters.get("guidance", "")
+        return source if len(source) else None
 
     def by_effort(self, quick: T, standard: T, paper: T) -> T:
         """The setting for this run's ``effort``."""

@@ -27,6 +27,7 @@ class Inputs(NamedTuple):
     station: "Station"
     neighbours: list["Station"]
     paper_figures: bytes
+    guidance: pd.DataFrame | str = ""
 
 
 class FoldStore(MutableMapping[str, Any]):

@@ -17,7 +17,9 @@ from stationbook.paths import DATA, PACKAGE, paper_figures
 from stationbook.results.drafts import Inputs
 from stationbook.results.files import text_hash
 from stationbook.results.reading import station_runs
+from stationbook.stations.forecasts import read_forecasts
 from stationbook.stations.neighbours import load_neighbour, neighbour_sources
+from stationbook.stations.services.previous_runs import is_address
 from stationbook.stations.sources import parts
 from stationbook.stations.station import Station
 
@@ -36,13 +38,17 @@ class Job:
 
     @classmethod
     def prepare(cls, entry: Entry, station: Station, parameters: dict[str, Any]) -> Self:
-        """Read the neighbours too. The notebook is told no folder of this machine."""
+        """Read neighbours and guidance too. The notebook is told no folder of this machine."""
         own, wanted = parameters["station"], parameters.get("neighbours", [])
         try:
             near = [load_neighbour(each, parameters) for each in neighbour_sources(own, wanted)]
         except InputError as error:
             raise InputError(f"A neighbour cannot be used. {error}") from error
-        inputs = Inputs(entry.id, station, near, paper_figures().read_bytes())
+        guidance = parameters.get("guidance", "")
+        if guidance and not is_address(guidance):
+            parameters = parameters | {"guidance": _without_folders(guidance)}
+            guidance = read_forecasts(guidance)
+        inputs = Inputs(entry.id, station, near, paper_figures().read_bytes(), guidance)
         parameters = parameters | {"station": _without_folders(own)}
         if wanted:
             # As they were asked for: "nearby" must mean others when the station is changed.
@@ -75,6 +81,8 @@ class Job:
             for s in [self.inputs.station, *self.inputs.neighbours]
         ]
         compared = list(station_runs(self.compared_folder).values()) if self.compared_folder else []
+        if not isinstance(self.inputs.guidance, str):
+            stations.append([self.inputs.guidance.to_csv()])
         papers = self.inputs.paper_figures.decode().splitlines()
         own = list(map(_source_hash, _own_modules(self.notebook, Path(self.folder))))
         return text_hash([self.notebook, stations, compared, papers, own, self.code, versions()])

@@ -32,6 +32,8 @@ def read_list(file: Path, entries: Sequence[Entry], settings: Sequence[Setting])
         for key in cells.keys() & {"neighbours"}:
             near = [_beside(file, other) for other in convert([cells[key]], [])]
             cells[key] = json.dumps(near, ensure_ascii=False)
+        if "guidance" in cells:
+            cells["guidance"] = _beside(file, cells["guidance"])
         own = [*(each for each in settings if each[0] not in cells), *cells.items()]
         requests.append(Request(_beside(file, source), entries, own, name))
     if not requests:
