@@ -9,6 +9,7 @@ import pytest
 
 from stationbook import load
 from stationbook.errors import InputError
+from stationbook.stations.files import providers
 
 POWER = (
     "-BEGIN HEADER-\nNASA/POWER Daily Data\nALLSKY_SFC_SW_DWN     Irradiance ({}) \n-END HEADER-\n"
@@ -17,6 +18,14 @@ ACCESS = '"STATION","DATE","LATITUDE","NAME","PRCP","PRCP_ATTRIBUTES","TMAX","TM
 CDO = "STATION,NAME,DATE,PRCP,TMAX,AWND\n"
 NDAWN = "Data from https://ndawn.ndsu.nodak.edu\nTable for March 1 2020\n"
 RDB = "# USGS\nagency_cd\tsite_no\tdatetime\t{0}\t{0}_cd\n5s\t15s\t20d\t14n\t10s\n"
+
+HOURS = pd.date_range("2020-03-01", periods=24, freq="h")
+
+
+def hours(row):
+    """A day of rows, in which {t} is the time and {n} is 40 to 63."""
+    return "".join(row.format(t=time, n=40 + time.hour) + "\n" for time in HOURS)
+
 
 # The file; and each variable's value on 1 March 2020, or None where it must not be read.
 FILES = {
@@ -168,7 +177,101 @@ FILES = {
         "   2020   4   15.0     5.0       0     ---   200.0#  Provisional\nSite closed\n",
         {"tmax": 11, "tmean": 7, "sunshine": 150.5, "precipitation": None},
     ),
+    "visual crossing": (
+        "name,datetime,tempmax,tempmin,temp,feelslike,dew,precip,windspeed,solarenergy,stations\n"
+        'X,2020-03-01,86,68,77,99,59,0.5,10,12.5,"A,B"\nX,2020-03-02,86,68,77,99,59,0,9,13,B\n',
+        {"tmax": 30, "tmean": 25, "dewpoint": 15, "precipitation": 12.7, "wind_max": 4.4704},
+    ),
+    "iowa asos": (
+        "station,valid,tmpf,dwpf,sknt,p01i,gust,feel\n"
+        + hours("JFK,{t:%Y-%m-%d %H}:51,{n},M,18,0.01,36,0"),
+        {"tmean": 65 / 6, "wind": 9.26, "gust": 18.52, "precipitation": 6.096},
+    ),
+    "lcd": (
+        "STATION,DATE,DailyMaximumDryBulbTemperature,HourlyDryBulbTemperature,HourlyWindSpeed\n"
+        + hours("1,{t:%Y-%m-%dT%H}:51:00,,{n},10")
+        + "1,2020-03-01T23:59:00,68,,\n",
+        {"tmean": 65 / 6, "tmax": 20, "wind": 4.4704},
+    ),
+    "dssat": (
+        "*WEATHER DATA : X\n@ INSI   LAT  ELEV\n  XXXX  32.4  1320\n! From NASA/POWER\n"
+        "@DATE  SRAD  TMAX  TMIN  DEWP  WIND\n20061  12.1  14.4  -0.8       172.8\n"
+        "20062   -99  17.6   3.3   1.0  69.1\n",
+        {"tmax": 14.4, "wind": 2, "dewpoint": None},
+    ),
+    "apsim": (
+        "[weather.met.weather]\ntav = 9.4 (oC)\nyear day radn maxt mint\n() () (MJ/m^2) (oC) (oC)\n"
+        "2020 61 4 4.1 -2.3\n",
+        {"tmax": 4.1, "radiation": 4},
+    ),
+    "climpact": (
+        "2020\t3\t1\t0\t23.7\t-99.9\n2020\t3\t2\t5\t24\t17\n",
+        {"tmax": 23.7, "tmin": None, "precipitation": 0},
+    ),
+    "daymet": (
+        "year,yday,dayl (s),srad (W/m^2),tmax (deg c)\n2020.0,61.0,40000.0,300.0,17.0\n",
+        {"tmax": 17, "radiation": 12},
+    ),
+    "toa5, closed at midnight": (
+        "TOA5,Site,CR1000,1,CR1000.Std.32,CPU:met.CR1,1,Daily\n"
+        "TIMESTAMP,RECORD,BattV_Avg,AirTC_Avg,Rain_mm_Tot\nTS,RN,Volts,Deg C,mm\n,,Avg,Avg,Tot\n"
+        "2020-03-02 00:00:00,0,12.9,0.7,3\n2020-03-03 00:00:00,1,12.8,1.6,0\n",
+        {"tmean": 0.7, "precipitation": 3},
+    ),
+    "hobo": (
+        'Plot Title: 1\n#,"Date Time, GMT-05:00","Temp, °F (LGR S/N: 1, SEN S/N: 1)"\n'
+        + hours("1,{t:%m/%d/%Y %I:%M:%S %p},{n}")
+        + "2,03/13/2020 01:00:00 AM,\n",
+        {"tmean": 65 / 6},
+    ),
+    "davis": (
+        "                     Temp     Hi    Low   Out     In\n"
+        "    Date     Time     Out   Temp   Temp   Hum   Temp\n"
+        + "-" * 52
+        + "\n"
+        + hours("{t:%Y-%m-%d} {t:%I:%M}{t:%p}    {n}.0   68.0   32.0    76   70.0"),
+        {"tmean": 65 / 6, "tmax": 20, "tmin": 0, "humidity": 76},
+    ),
+    "jma": (
+        (
+            "ダウンロードした時刻：2023/10/20 10:42:31\n\n,東京,東京,東京,東京,東京\n"
+            "年月日,平均気温(℃),平均気温(℃),最高気温(℃),最高気温(℃),平均雲量(10分比)\n"
+            ",,品質情報,,品質情報,\n2020/3/1,9.5,8,14.0,4,7.5\n"
+        ).encode("cp932"),
+        {"tmean": 9.5, "tmax": None, "cloud": 75},
+    ),
+    "bmkg": (
+        "Tanggal,Tn,Tx,RR\n01-03-2020,26,32.2,8888\nKeterangan :,,,\n8888: data tidak terukur,,,\n",
+        {"tmax": 32.2, "precipitation": None},
+    ),
+    "météo-france": (
+        "NUM_POSTE;NOM_USUEL;AAAAMMJJ;TN;QTN;TX;QTX;INST\n04039001;X;20200301;1.5;2;9.5;1;90\n",
+        {"tmax": 9.5, "tmin": None, "sunshine": 1.5},
+    ),
+    "aemet": (
+        'fecha,indicativo,tmed,prec,dir,racha\n2020-03-01,3195,"9,5",Ip,27,"8,3"\n',
+        {"tmean": 9.5, "precipitation": 0, "gust_direction": 270, "gust": 8.3},
+    ),
+    "meteoswiss": (
+        "station/location;date;gre000d0;sre000d0;tre200d0;ure200d0\nSIO;20200301;100;30;0.1;-\n",
+        {"tmean": 0.1, "radiation": 8.64, "sunshine": 0.5, "humidity": None},
+    ),
+    "met éireann": (
+        "Station Name: X\n\ndate,ind,maxtp,ind,mintp,gmin,wdsp\n01-mar-2020,0,9.7,0,6.8,4.7,18\n",
+        {"tmax": 9.7, "tmin": 6.8, "wind": 9.26},
+    ),
+    "smhi": (
+        "Stationsnamn;Stationsnummer\nX;53430\n\nFrån Datum Tid (UTC);Till Datum Tid (UTC);"
+        "Representativt dygn;Lufttemperatur;Kvalitet;Lufttemperatur;Kvalitet;;Tidsutsnitt:\n"
+        "2020-02-29 18:00:01;2020-03-01 18:00:00;2020-03-01;1.5;G;6.5;G\n",
+        {"tmin": 1.5, "tmax": 6.5},
+    ),
+    "uscrn, with no names": (
+        "53974 20200301 2.4 -96.61 39.10 18.9 2.5 10.7 11.7 0.0 16.72 C" + " -9999.0" * 16 + "\n",
+        {"tmax": 18.9, "tmean": 11.7, "radiation": 16.72, "humidity": None},
+    ),
 }
+NO_CREDIT = ("dssat", "apsim", "climpact", "toa5", "hobo", "davis")
 
 
 @pytest.mark.parametrize("provider", FILES)
@@ -177,7 +280,7 @@ def test_a_providers_file(read, provider):
     station = read(content)
     row = station.data.loc["2020-03-01"].dropna()
     assert {name: row.get(name) for name in expected} == pytest.approx(expected)
-    assert station.credit
+    assert station.credit or provider.startswith(NO_CREDIT)
 
 
 def test_flagged_values_and_an_unfinished_day_are_reported(read):
@@ -194,6 +297,48 @@ def test_usgs_sites_with_their_own_headers_are_chosen_by_number(read):
     with pytest.raises(InputError, match="05490500.*405451091483301"):
         read(both)
     assert list(read(both, select="405451091483301").data) == ["groundwater_depth"]
+
+
+OWN = """
+[[provider]]
+name = "Hill Farm"
+signature = 'siteid,obsdate'
+credit = "The Hill Farm Network."
+missing = [-777]
+columns = { a1 = "tmax[0.1 °F]", a2 = "precipitation[inch]" }
+flags = [{ header = "q{}", bad = "^F$" }]
+"""
+
+
+def test_a_user_can_add_a_provider(read, tmp_path, monkeypatch):
+    (own := tmp_path / "mine.toml").write_text(OWN, encoding="utf-8")
+    monkeypatch.setenv("STATIONBOOK_PROVIDERS", str(own))
+    station = read("site_id,obs_date,a1,q_a1,a2\n1,2020-03-01,500,,-777\n1,2020-03-02,9,F,1\n")
+    assert station.data.fillna(-1).to_numpy().tolist() == [[10, -1], [-1, 25.4]]
+    assert station.credit == "The Hill Farm Network."
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("missing", "mising", "'mising' is not one of the keys"),
+        ("tmax[0.1 °F]", "tmax[mm]", "not a variable with one of its units"),
+        ("siteid,", "(siteid,", "missing \\)"),
+        ("[[provider]]", "[provider]", "each entry starts"),
+        ("[-777]", "-777", "missing cannot be -777"),
+    ],
+)
+def test_a_slip_in_a_users_provider_is_named(read, tmp_path, monkeypatch, right, wrong, message):
+    (own := tmp_path / "mine.toml").write_text(OWN.replace(right, wrong), encoding="utf-8")
+    monkeypatch.setenv("STATIONBOOK_PROVIDERS", str(own))
+    with pytest.raises(InputError, match=f"mine.toml cannot be used.*{message}"):
+        read("date,tmean\n2020-03-01,1\n")
+
+
+def test_the_built_in_providers_pass_the_same_checks(monkeypatch):
+    monkeypatch.setenv("STATIONBOOK_PROVIDERS", str(Path(providers.__file__).with_suffix(".toml")))
+    names = [provider.name for provider in providers.known()]
+    assert names[: len(names) // 2] == names[len(names) // 2 :]
 
 
 SAMPLES = Path(os.environ.get("STATIONBOOK_SAMPLES") or "no samples")

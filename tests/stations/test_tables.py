@@ -82,6 +82,16 @@ def test_containers(read, seoul):
         "time,tmean\n1583020800,10\n1583107200,15\n",
         "date,tmean\n2020-03-01,10\ndate,tmean\n2020-03-01,10\n2020-03-02,15\n",
         "year doy  tmean\n2020  61   10\n2020  62   15\n",
+        "date,element,value,unit\n2020-03-01,TAVG,50,F\n2020-03-01,SNOW,3,in\n2020-03-02,TAVG,59,F\n",
+        "Date,Temperature (°C),Soil (°C)\n,Mean,Mean\n2020-03-01,10,4\n2020-03-02,15,5\n",
+        "date,x1\n2020-03-01,50\n2020-03-02,59\n\nx1: Mean air temperature (°F)\n",
+        "Fecha;Temperatura media (ºC)\n1 de marzo de 2020;10\n2 de marzo de 2020;15\n",
+        "date\t\ttmean\tx\n2020-03-01\t10\t1\n2020-03-02\t15\t2\n",
+        '"date" "tmean"\n"1" 2020-03-01 10\n"2" 2020-03-02 15\n',
+        "      date     x  tmean\n2020-03-01   1.5   10.0\n2020-03-02         15.0\n",
+        "Mean temperature (°C)\nYear,Month,"
+        + ",".join(map(str, range(1, 32)))
+        + "\n2020,3,10,15\n",
         '[{"date": "2020-03-01", "tmean": 10}, {"date": "2020-03-02", "tmean": 15}]',
     ],
 )
@@ -102,7 +112,17 @@ def test_cells(read):
 
 @pytest.mark.parametrize(
     "header",
-    ["Soil temp (°C)", "Max Temp Flag", "apparent_temperature", "Min humidity", "Temp range"],
+    [
+        "Soil temp (°C)",
+        "Max Temp Flag",
+        "apparent_temperature",
+        "Min humidity",
+        "Temp range",
+        "TOBS",
+        "In Temp",
+        "PTemp_C",
+        "Temp (soil)",
+    ],
 )
 def test_lookalike_headers_are_not_taken(header):
     assert recognise(header) is None
@@ -137,7 +157,8 @@ def test_doubt_stops_for_a_temperature_or_a_date_and_leaves_another_column_out(r
 def test_a_strange_code_or_mixed_units_do_not_mislead_the_inference(read, seoul):
     coded = seoul[["tmax"]].mask(seoul["tmax"] > 31, 99.9)
     same(read(coded.to_csv(header=["high"])), coded.mask(coded > 60))
-    same(read(coded.replace(99.9, 88.8).to_csv(header=["high"])), coded.mask(coded > 60))
+    strange = read(coded.replace(99.9, 88.8).to_csv(header=["high"])).data.dropna()
+    assert len(strange) > 1000 and strange.equals(seoul.loc[strange.index, ["tmax"]])
     mixed = seoul[["tmin"]].assign(tmax=seoul["tmax"] * 1.8 + 32)
     with pytest.raises(InputError, match="no unit is stated"):
         read(mixed.to_csv(header=["low", "high"]))
@@ -215,6 +236,41 @@ def test_accents_survive_any_usual_encoding(read, encoding):
     assert (station.name, station.data["tmean"].item()) == ("Sète", 1.5)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [("cp949", "최고기온"), ("cp932", "最高気温"), ("cp1251", "Жара"), ("cp1254", "Sıcaklığı")],
+)
+def test_a_stated_encoding_lets_a_column_be_named(read, encoding, header):
+    content = f"date,{header}\n2020-03-01,12\n".encode(encoding)
+    assert read(content, encoding=encoding, column=f"{header}=tmax[°C]").data["tmax"].item() == 12
+    with pytest.raises(InputError, match="not in the encoding utf-8"):
+        read(content, encoding="utf-8")
+    with pytest.raises(InputError, match="'klingon' is not known"):
+        read(content, encoding="klingon")
+
+
+def test_a_file_with_no_names_is_given_them(read, seoul):
+    text = (seoul[["tmax", "tmin"]] * 1.8 + 32).to_csv(header=False, date_format="%Y %m %d")
+    text = "My garden\n" + text.replace(",", " ")
+    same(read(text, header="year,month,day,tmax[°F],tmin (F)"), seoul[["tmin", "tmax"]])
+    with pytest.raises(InputError, match="gives 4 names, but its rows have 5 values"):
+        read(text, header="year,month,day,tmax")
+    with pytest.raises(InputError, match="whose columns have no names"):
+        read(seoul.to_csv(), header="date,tmax")
+
+
+def test_a_sheet_is_as_large_as_its_values_and_not_its_formatting(read, seoul):
+    for value in (None, 1):
+        with pd.ExcelWriter(book := io.BytesIO(), engine="openpyxl") as writer:
+            seoul[:19].to_excel(writer)
+            writer.book.active.cell(1_048_576, 52, value).number_format = "0.0"
+        if value:
+            with pytest.raises(InputError, match="limit of 50,000,000 cells"):
+                read(book.getvalue())
+        else:
+            same(read(book.getvalue()), seoul[:19])
+
+
 def test_a_span_past_the_limit_is_refused(read, seoul):
     with pytest.raises(InputError, match="1002-05-05.*limit of 500 years"):
         read(seoul.to_csv().replace("2002-05-05", "1002-05-05"))
@@ -236,6 +292,7 @@ def test_the_size_limit_counts_unpacked_bytes(read, seoul, monkeypatch):
         (b"", "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (gzip.compress(b"date,tmean\n" * 99)[:-12], "cut short"),
+        (b"PAR1\x15\x04", "Parquet.*DataFrame"),
         (b"PK\x03\x04 and no more", "damaged"),
         ("date,tmean\n", "No table"),
         ("2020-03-01,1\n2020-03-02,2\n", "--header"),

@@ -20,7 +20,7 @@ def spans(above: Sequence[str], data: Sequence[str]) -> Spans:
     for lines in range(1, min(len(above), 3) + 1):
         runs = _runs([*above[-lines:], *data])
         held = [sum(start <= at < stop for at, _ in values) for start, stop in runs]
-        if max(held) > 1:
+        if max(held) > 1 or (found and len(runs) > len(found) + 1):  # a title
             break
         found = []
         for at, (start, stop) in enumerate(runs):

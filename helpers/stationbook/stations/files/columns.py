@@ -122,6 +122,13 @@ def leaning(header: str) -> frozenset[str]:
     return frozenset().union(*found)
 
 
+def kind_of(text: str) -> str:
+    """Return the one of ``tmin``, ``tmean`` and ``tmax`` that a text's words say, if just one."""
+    tags = set().union(*(_tags([word]) or () for word in _words(text)[:200]))
+    kinds = tags & {"min", "max"} or tags & {"mean"}
+    return f"t{kinds.pop()}" if len(kinds) == 1 else ""
+
+
 def names_another_thing(header: str) -> bool:
     """Tell whether a header says that it is not the temperature of the air."""
     text, words = squash(header), set(map(squash, _words(header)))
@@ -132,7 +139,8 @@ def names_another_thing(header: str) -> bool:
         if "temperature" not in tags and tags - {"max", "min", "mean", "out"}:
             return True
     found = any(part in text for part in parts) or words & set(other["words"].split())
-    return bool(found) or "dewpoint" in tags
+    indoors = "in" in words and len(_words(BRACKETS.sub("", header))) == 2
+    return bool(found) or indoors or "dewpoint" in tags
 
 
 def _words(text: str) -> list[str]:

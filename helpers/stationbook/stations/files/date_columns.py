@@ -19,8 +19,9 @@ SAMPLE = 5000
 def locate(table: Table, columns: Mapping[int, Column], notes: list[str]) -> dict[str, int]:
     """Return the position of ``date``, or of the parts of one, and of any hour and minute."""
     top = table.cells.head(SAMPLE)
-    named = having(columns, "date") + having(columns, "day")
+    named = having(columns, "date") + having(columns, "day") + having(columns, "hour")
     whole = [at for at in named if _holds(top[at], dates.WRITTEN) or _holds(top[at], ONE_NUMBER)]
+    whole = [at for at in whole if columns[at].role != "hour" or len(whole) == 1]
     whole += [at for at in named if "ddd" in columns[at].stated + columns[at].implied]
     parts: dict[str, int] = {}
     for role in PARTS:

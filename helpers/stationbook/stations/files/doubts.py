@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from stationbook.errors import InputError
-from stationbook.stations.files.hints import Hints
+from stationbook.stations.files.hints import Hints, looks_garbled
 
 T = TypeVar("T")
 MOST_DOUBTS = 8
@@ -56,6 +56,7 @@ def settle(read: Callable[[Hints], T], hints: Hints) -> T:
     line is offered only when a whole reading with exactly those options has succeeded.
     """
     found: list[tuple[str, str]] = []
+    line = ""
     options: dict[str, str] = {}
     select, supported = "", True
     while len(found) < MOST_DOUBTS:
@@ -82,10 +83,11 @@ def settle(read: Callable[[Hints], T], hints: Hints) -> T:
             # A column's number would mean another column in another layout.
             by_number = any(header.startswith("#") for header in options)
             if supported and not (by_number and len(set(map(tuple, attempt.headers))) > 1):
-                line = " ".join(f'--column "{option}"' for option in options.values())
-                raise InputError(f"{_together(found)}\nTry: {line}")
+                line = "\nTry: " + " ".join(f'--column "{each}"' for each in options.values())
             break
-    raise InputError(_together(found))
+    garbled = any(looks_garbled(header) for table in attempt.headers for header in table)
+    aside = " Its headers look garbled: see --encoding." if garbled else ""
+    raise InputError(_together(found) + aside + line)
 
 
 def _together(found: list[tuple[str, str]]) -> str:

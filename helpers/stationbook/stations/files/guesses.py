@@ -58,6 +58,7 @@ def assign(unknown: Mapping[int, Unknown], suspects: list[int], company: Company
     days = pd.DataFrame({at: column.habit.days for at, column in unknown.items()})
     # Three columns bear one another out, so not each need look like a temperature by itself.
     able = [at for at, each in unknown.items() if _may_be(each) and not each.habit.saturates]
+    able = [at for at in able if unknown[at].habit.sound.nunique() >= 5]
     able = sorted(
         (at for at in able if _units(unknown[at].habit)), key=lambda at: days[at].median()
     )
@@ -146,7 +147,7 @@ def _ordered(days: pd.DataFrame, low: int, high: int) -> bool:
         return False
     swing, changes = rows[:, 1] - rows[:, 0], np.abs(np.diff(rows, axis=0)).mean(axis=0)
     spreads = rows.std(axis=0)
-    alike = 0.4 < changes[0] / changes[1] < 2.2 and 0.4 < spreads[0] / spreads[1] < 2.2
+    alike = all(0.4 * high < low < 2.2 * high for low, high in (changes, spreads))
     # The air cools every night, whereas it often meets its dew point.
     apart = np.quantile(swing, 0.03) > 0.12 * np.median(swing) > 0 and swing.std() > 0
     wide = np.median(swing) > 1.3 * changes.mean() / (
@@ -242,6 +243,11 @@ def _of_readings(
         for air, dew, at in pairs
         if air.median > dew.median
     )
+    if len(among) == 2 and (not errors or errors[0][0] == np.inf):
+        # With no humidity to tell by: the air is never below its dew point, and has the cycle.
+        dew, air = (unknown[at].habit for at in among)
+        above = (air.days - dew.days).dropna().gt(0).mean() > 0.99 and len(air.days) >= FEWEST_DAYS
+        return {"tmean": among[1]} if above and air.daily_cycle > 2 * dew.daily_cycle else {}
     if not errors or errors[0][0] > 1:
         return {}
     close = {at for error, at in errors if error < 1.5 * errors[0][0] + 0.1}

@@ -40,8 +40,8 @@ def best_heading(above: Sequence[Row], data: Sequence[Row]) -> Heading | None:
         words = {name.lower() for name in names if not NUMBER.fullmatch(name)}
         words = {word for word in words if not BLANK.fullmatch(word)}
         wordy = len(words) >= 2 or words and width == 2 and not names[0]
-        fits = width - 1 <= len(names) and filled(names) <= max(map(len, data)) + 1
-        fits = fits and filled(names) >= width / 2
+        narrow = filled(names) <= max(map(len, data)) + 1 or not names[width]  # notes at the side
+        fits = narrow and len(names) >= width - 1 and filled(names) >= width / 2
         if len(roles) >= 2 or by_month or (wordy and fits):
             distinct = len(set(map(name_of, names)) - {""})
             found.append(Heading(len(roles) + 12 * by_month, distinct, names, row))
@@ -51,9 +51,12 @@ def best_heading(above: Sequence[Row], data: Sequence[Row]) -> Heading | None:
 def _spellings(above: Sequence[Row]) -> Iterator[tuple[int, list[str]]]:
     """Yield each row as the names, and then each with the row over it read first."""
     rows = [at for at, row in enumerate(above) if filled(row) > 1]
-    for at in rows:
+    dated = [
+        any((each := recognise(cell)) and each.role == "date" for cell in row) for row in above
+    ]
+    for at in (at for at in rows if dated[at] or not any(dated[at + 1 :])):
         yield at, _with_brackets(above[at], above[at + 1 :])
-    for at in (at for at in rows if at - 1 in rows):
+    for at in (at for at in rows if at - 1 in rows and filled(above[at - 1]) <= len(above[at])):
         upper = [*above[at - 1], *[""] * len(above[at])]
         merged = [next(filter(None, upper[n::-1]), "") for n in range(len(above[at]))]
         for first in (upper, merged):
@@ -80,7 +83,13 @@ def _with_brackets(row: Row, below: Sequence[Row]) -> list[str]:
 
 
 def _over_every_value(names: list[str], data: Sequence[Row], width: int) -> list[str]:
-    """Add the name that is lacking over R's row names, or over a time that follows its date."""
+    """Match names to values, where there is one too few or extra tabs line them up.
+
+    No name stands over R's row names, nor over a time that follows its date after a space.
+    """
+    words = [name for name in names if name]
+    if all(len(row) == len(words) < filled(names) for row in data) and names[0] and not names[1]:
+        return words
     if len(names) != width - 1 or any(len(row) < width for row in data):
         return names
     first = recognise(names[0])

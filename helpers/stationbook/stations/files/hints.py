@@ -115,6 +115,8 @@ def plain(name: str) -> str:
 
 def named_by(typed: str, headers: Sequence[str]) -> list[int]:
     """Find the columns that the user means: by header, by header less its unit, or as ``#3``."""
+    if headers.count(typed) == 1:
+        return [headers.index(typed)]
     wanted = plain(typed)
     bare = [re.split(r"[(\[]", header)[0] for header in headers]
     for names in (headers, bare, [f"#{at + 1}" for at in range(len(headers))]):
@@ -123,8 +125,13 @@ def named_by(typed: str, headers: Sequence[str]) -> list[int]:
     return []
 
 
+def looks_garbled(header: str) -> bool:
+    """Tell a header that has been decoded as Western text, and is not."""
+    return not header.isprintable() or bool(re.search("[\xa1-\xff]{4}|\ufffd", header))
+
+
 def handle(headers: Sequence[str], at: int) -> str:
     """Return what names one column alone, and is safe between double quotes in any shell."""
     header = headers[at]
-    safe = header.isprintable() and not re.search(r'^$|^-|["$`\\!“”„]|%.*%', header)
+    safe = not (looks_garbled(header) or re.search(r'^$|^-|["$`\\!“”„]|%.*%', header))
     return header if safe and named_by(header, headers) == [at] else f"#{at + 1}"

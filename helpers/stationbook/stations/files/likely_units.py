@@ -34,6 +34,8 @@ USUAL: dict[str, tuple[list[str], float, float]] = {
     "groundwater_depth": (["m", "ft"], -1e9, 1e9),
     "weather_code": (["WMO code"], 0, 99),
 }
+# The units that go with each scale of temperature.
+SYSTEMS = {"°C": {"mm", "m/s", "km/h"}, "°F": {"inch", "mph", "inHg"}}
 # The highest value of a year shows which scale a share is on.
 TOPS = {"%": (10.5, 110), "oktas": (6, 9), "tenths": (9.01, 10), "fraction": (0, 1.1)}
 
@@ -43,6 +45,7 @@ class Company(NamedTuple):
 
     system: str = ""  # "°C" or "°F", if its title or its other units are all of that system
     lowland: bool = False
+    tenths: bool = True  # whether whole numbers may be tenths
     dewpoint: Habit | None = None
     humidity: Habit | None = None
 
@@ -91,7 +94,8 @@ def is_climate(air: Mapping[str, Habit], unit: Unit) -> bool:
 
 def rank_temperatures(air: Mapping[str, Habit], company: Company) -> Ranking:
     """Rank the units of temperatures that share one."""
-    names = ["°C", "°F", "K", *["0.1 °C"] * all(habit.whole_numbers for habit in air.values())]
+    tenths = company.tenths and all(habit.whole_numbers for habit in air.values())
+    names = ["°C", "°F", "K", "0.1 °C"] if tenths else ["°C", "°F", "K"]
     units = [unit for name in names if (unit := find_unit(name, "tmean"))]
     possible = [unit for unit in units if all(fits(air[name], name, unit) for name in air)]
     units = [unit for unit in possible if is_climate(air, unit)]
@@ -99,8 +103,8 @@ def rank_temperatures(air: Mapping[str, Habit], company: Company) -> Ranking:
     if len(units) == 1 and (summer or len(possible) == 1):
         return Ranking(units, units[0], units[0])
     if not units:
-        kelvin = [unit for unit in possible if unit.name == "K"]
-        return Ranking(possible, *kelvin * 2 * (len(possible) == 1))
+        kelvin = possible[0] if [unit.name for unit in possible] == ["K"] else None
+        return Ranking(possible, kelvin, kelvin)
     if "tmean" in air and company.dewpoint and company.humidity:
         errors = [
             humidity_error(air["tmean"], company.dewpoint, company.humidity, u) for u in units

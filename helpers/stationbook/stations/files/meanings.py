@@ -7,7 +7,11 @@ from stationbook.stations.files.columns import (
     BARE,
     IGNORE,
     KEYS,
+    SYNONYM,
+    VAGUE,
     Column,
+    kind_of,
+    name_of,
     recognise,
     stated_unit,
 )
@@ -24,25 +28,26 @@ def propose(
     """Return the columns that have a meaning, the best first, and the names of those to keep."""
     found = {at: _own_meaning(table, provider, at) for at in range(len(table.headers))}
     air = {at: column for at, column in found.items() if column and column.role in AIR}
-    bare = {column.role for column in air.values() if column.rank == BARE}
-    if len(bare & {"tmin", "tmax"}) == 1 and any(each.rank < BARE for each in air.values()):
+    roles, named = {each.role for each in air.values()}, any(c.rank < BARE for c in air.values())
+    if named and len(roles & {"tmin", "tmax"}) == 1:
         # Beside a named temperature, a lone "HI" or "Min" is as likely to be something else.
         found |= {at: None for at, column in air.items() if column.rank == BARE}
-    values = table.headers.index("value") if table.unfolded else None
-    if values is not None:
-        found[values] = _from_title(f"{table.title}\n{name}", notes)
+    names = [name_of(header) for header in table.headers]
+    alone = not any(column and column.role in VARIABLES for column in found.values())
+    if alone and "value" in names:
+        found[names.index("value")] = _from_title(f"{table.title}\n{name}", notes)
     for typed, given in hints.columns.items():
         places = named_by(typed, table.headers)
-        if values is not None and given.role in VARIABLES and ("column", typed) not in hints.used:
-            places = [values]
+        if table.unfolded and given.role in VARIABLES and ("column", typed) not in hints.used:
+            places = places or [names.index("value")]
         for at in places[:1]:
             hints.used.add(("column", typed))
             found[at] = _with_own_unit(given, found[at], table.headers[at])
     kept = {}
     for typed, new_name in hints.keep.items():
         places = named_by(typed, table.headers)
-        if values is not None and not found[values] and ("keep", typed) not in hints.used:
-            places = places or [values]
+        if table.unfolded and ("keep", typed) not in hints.used:
+            places = places or [at for at in [names.index("value")] if not found[at]]
         for at in places[:1]:
             hints.used.add(("keep", typed))
             kept[at] = new_name
@@ -55,16 +60,20 @@ def propose(
 def legend(table: Table, at: int) -> str:
     """Return what a line above or below the table says of a column, as in ``TX: maximum (°C)``."""
     header = re.escape(table.headers[at])
-    line = rf"(?m)^[\W\d]{{0,12}}{header}(?:[ \t]*[:=][ \t-]*|[ \t]+)([^\r\n]{{4,300}})"
+    line = rf"(?m)^[\W\d]{{0,12}}{header}(?:[ \t]*[:=;][ \t-]*|[ \t]+)([^\r\n]{{4,300}})"
     found = header and re.search(line, f"{table.title}\n{table.footer}")
-    return html.unescape(found[1]).strip(' \t,;"') if found else ""
+    return html.unescape(found[1]).strip(' \t,;"').replace(";", ",") if found else ""
 
 
 def _own_meaning(table: Table, provider: Provider, at: int) -> Column | None:
     column = provider.column(table.headers, at) or recognise(table.headers[at])
-    if not table.named or (column and (column.role not in VARIABLES or column.stated)):
+    if not table.named or (column and column.role not in VARIABLES):
         return column
     said = legend(table, at)
+    if column and column.role == "tmean" and column.rank == VAGUE and (kind := kind_of(said)):
+        column = column._replace(role=kind, rank=SYNONYM)
+    if column and column.stated:
+        return column
     described = [each for each in map(recognise, said.split(" / ")) if each and each.rank != BARE]
     described = [each for each in described if each.role in VARIABLES]
     if not column:
@@ -88,13 +97,15 @@ def _with_own_unit(given: Column, own: Column | None, header: str) -> Column:
 
 def _from_title(title: str, notes: list[str]) -> Column | None:
     """Find what a table of one variable holds: the longest phrase that names a variable."""
-    if re.search("(?i)anomal|soil|sea|water", title):
+    if re.search(r"(?i)anomal|soil|\bsea\b|water|grass|dew", title):
         return None
     words = re.split(r"[\s,;_\"]+", title)[:200]
     for size in range(7, 0, -1):
         for at in range(len(words) - size + 1):
             column = recognise(phrase := " ".join(words[at : at + size]).strip())
             if column and column.role in VARIABLES and column.rank != BARE and len(phrase) > 3:
+                if column.role == "tmean" and column.rank == VAGUE and (kind := kind_of(title)):
+                    column = column._replace(role=kind, rank=SYNONYM)
                 notes.append(f"The table's values were named from the words {phrase!r}.")
                 known = column.stated and find_unit(column.stated, column.role)
                 return column if known else column._replace(stated="")

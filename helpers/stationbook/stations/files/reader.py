@@ -11,6 +11,7 @@ from stationbook.errors import InputError, listed
 from stationbook.stations import quality, subdaily
 from stationbook.stations.files import date_columns, selection, steps, units
 from stationbook.stations.files.columns import Column, having, name_of
+from stationbook.stations.files.conversion import in_standard_units
 from stationbook.stations.files.doubts import Doubt
 from stationbook.stations.files.hints import Hints
 from stationbook.stations.files.meanings import propose
@@ -81,7 +82,8 @@ class Reader:
         """Read the table."""
         step, freq = self._on_a_step(self._of_one_station(self.dated()))
         values = Values(self.table, self.columns, self.provider, step, self.hints, self.notes)
-        found = values.read() | {name: values.kept(at, name) for at, name in self.kept.items()}
+        found = in_standard_units(values)
+        found |= {name: values.kept(at, name) for at, name in self.kept.items()}
         if not found:
             raise values.doubt or self._nothing()
         if values.doubt:

@@ -9,6 +9,7 @@ from stationbook.stations.files.habits import Habit
 
 # The unit with the lower numbers, that with the higher, and the factor and offset between them.
 SCALES = [("°C", "°F", 1.8, 32), ("°C", "0.1 °C", 10, 0), ("°C", "K", 1, 273.15)]
+Edge = tuple[pd.Timestamp, bool]  # a date, and whether the higher unit begins on it
 
 
 class Switch(NamedTuple):
@@ -27,17 +28,11 @@ def lasting_switches(habit: Habit) -> list[Switch]:
     days = habit.days[habit.days != 0]  # Zeros may stand for missing.
     if len(days) < 24:
         return []
-    months = days.groupby(days.index.to_period("M")).median()
+    months = days.index.to_period("M").unique()
     found = []
     for low, high, factor, offset in SCALES:
-        in_high = _months_in_high(months, factor, offset) if len(months) >= 24 else None
-        if in_high is None:
-            switches, error = _one_jump(days, factor, offset) if len(months) < 24 else ([], 0)
-        else:
-            switches = _edges(days, in_high)
-            lowered = months.where(~in_high, (months - offset) / factor)
-            error = (lowered - lowered.groupby(months.index.month).transform("mean")).abs().mean()
-            switches = switches if error < 3 else []
+        search = _across_years if len(months) >= 24 else _one_jump
+        switches, error = search(days, factor, offset)
         if switches:
             named = [Switch(day, *((low, high) if up else (high, low))) for day, up in switches]
             found.append((error, named))
@@ -59,13 +54,23 @@ def _months_in_high(months: pd.Series, factor: float, offset: float) -> pd.Serie
     return high if (high == minority).mean() >= 1 / 3 or max(ends, default=0) >= 11 else None
 
 
-def _edges(days: pd.Series, high: pd.Series) -> list[tuple[pd.Timestamp, bool]]:
+def _across_years(days: pd.Series, factor: float, offset: float) -> tuple[list[Edge], float]:
+    """Find the edges by comparing years; and how unlike the years still are once converted."""
+    months = days.groupby(days.index.to_period("M")).median()
+    if (high := _months_in_high(months, factor, offset)) is None:
+        return [], 0
+    lowered = months.where(~high, (months - offset) / factor)
+    normal = lowered.groupby(months.index.month).median()
+    error = np.median(np.abs(lowered.to_numpy() - normal[months.index.month].to_numpy()))
     edges = []
     for month in high.index[1:][np.diff(high.to_numpy())]:
-        near = days[(month - 4).start_time : (month + 4).end_time]
-        steps = _steps(near) * (1 if high[month] else -1)
-        edges.append((steps.idxmax() if steps.count() else month.start_time, bool(high[month])))
-    return edges
+        near = days[(month - 5).start_time : (month + 5).end_time]
+        usual = normal[near.index.month].to_numpy()
+        # Each day's evidence for the higher unit; the edge is where its running sum turns.
+        higher = (near - usual).abs() - ((near - offset) / factor - usual).abs()
+        before = higher.clip(-5, 5).cumsum().shift(fill_value=0)
+        edges.append((before.idxmin() if high[month] else before.idxmax(), bool(high[month])))
+    return edges if error < 2 else [], error
 
 
 def _steps(values: pd.Series) -> pd.Series:
@@ -74,9 +79,7 @@ def _steps(values: pd.Series) -> pd.Series:
     return ((wide + values.diff()) / 2).reindex(values.index)
 
 
-def _one_jump(
-    days: pd.Series, factor: float, offset: float
-) -> tuple[list[tuple[pd.Timestamp, bool]], float]:
+def _one_jump(days: pd.Series, factor: float, offset: float) -> tuple[list[Edge], float]:
     """With no other year to compare: a jump that the conversion closes, between unlike parts."""
     steps = _steps(days)
     day = steps.abs().idxmax()

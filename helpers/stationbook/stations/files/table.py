@@ -82,10 +82,10 @@ def find_table(content: bytes) -> Table:
     lines = [line.decode("utf-8", "replace") for line in raw]
     found = [each for separator in ",;\t|" if (each := _layout(lines, separator))]
     if not any(each.rows >= 3 for each in found) and (spaced := _layout(lines, " ")):
-        found.append(spaced)
+        found += [spaced] if spaced.rows >= 3 or not any(each.heading for each in found) else []
     if not found:
         raise NoTable("No table was found in it: that takes rows that each have a date and values.")
-    layout = max(found, key=lambda x: (x.rows >= 3, x.meanings, x.separator != " ", x.width))
+    layout = max(found, key=lambda x: (x.rows >= 3, x.meanings, x.width))
     numbered = [f"#{at + 1}" for at in range(layout.width)]
     headers = layout.heading.names if layout.heading else numbered
     start = sum(map(len, raw[: layout.start]))
@@ -151,7 +151,10 @@ def _cells(content: bytes, start: int, width: int, layout: _Layout) -> pd.DataFr
                 f"The row that starts {separator.join(row.dropna()[:4])!r} has more values than "
                 "the header has names. With decimal commas, separate the columns by semicolons."
             )
-    return cells.dropna(how="all")
+    cells = cells.dropna(how="all")
+    # Closing lines with one cell, such as a legend, are no rows.
+    last = cells.tail(100).count(axis=1)
+    return cells.loc[: last.index[last > 1].max()] if (last > 1).any() else cells
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -128,8 +128,10 @@ class Air:
             return
         ranked = sorted(names, key=lambda name: days.dropna()[name].median())
         swing = (days[ranked[-1]] - days[ranked[0]]).median()
-        middle = ((days[ranked[1]] - days[ranked[0]]).median() / swing) if swing else 0
-        whole = len(names) == 3 and 0.25 < middle < 0.75 or names == ["tmin", "tmax"]
+        # How far the middle one of three is from the midpoint of the others, as a mean is not.
+        off = (days[ranked[1]] - days[ranked[::2]].mean(axis=1)).abs().mean() / max(swing, 0.1)
+        whole = off < 0.09 if len(names) == 3 else names == ["tmin", "tmax"]
+        whole = whole or ranked == names[::-1] == ["tmax", "tmean", "tmin"]
         moved = {old: new for old, new in zip(ranked, names, strict=True) if old != new}
         if whole and swing < 24 and _share_in_order(days, ranked) >= 0.9:
             options = [f"{self.handles[old]}={moved[old]}[{units[old].name}]" for old in moved]
@@ -137,7 +139,7 @@ class Air:
             text = f"The {kinds} look swapped: going by the values, "
             text += all_of([f"{self.handles[old]!r} is the {WORDS[moved[old]]}" for old in moved])
             raise Doubt(f"{text}.", options, supported=True)
-        if len(names) == 3 and _share_in_order(days, ["tmin", "tmax"]) >= 0.9:
+        if len(names) == 3 and off > 0.15 and _share_in_order(days, ["tmin", "tmax"]) >= 0.9:
             raise self._no_temperature("tmean", "it mostly lies outside the day's extremes")
         order = " below ".join(f"a {WORDS[name]}" for name in names)
         raise Doubt(
@@ -154,12 +156,11 @@ def _share_in_order(days: pd.DataFrame, names: list[str]) -> float:
 
 
 def unnamed(
-    unknown: Mapping[int, Unknown], handles: Mapping[int, str], company: Company
+    unknown: Mapping[int, Unknown], handles: Mapping[int, str], company: Company, opening: str
 ) -> Doubt | None:
     """Return the doubt that is raised by columns which look like a temperature, if any do."""
     if not (suspects := guesses.like_temperatures(unknown)):
         return None
-    opening = "No air temperature was recognised by its name"
     if found := guesses.assign(unknown, suspects, company):
         ranking = rank_temperatures(
             {name: unknown[at].habit for name, at in found.items()}, company
