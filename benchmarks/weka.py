@@ -18,7 +18,6 @@ import click
 import numpy as np
 import pandas as pd
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.metrics import root_mean_squared_error as rmse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -27,6 +26,7 @@ from sklearn.svm import LinearSVR
 import stationbook
 from stationbook.features.lags import lags
 from stationbook.features.subsets import best_subsets
+from stationbook.models.additive import AdditiveRegression
 from stationbook.models.m5p import M5P
 from stationbook.models.subspace import RandomSubspace
 from stationbook.models.weka_linear import WekaLinearRegression
@@ -38,9 +38,7 @@ SVR = LinearSVR(epsilon=0.001, tol=1e-6, max_iter=1_000_000, random_state=0)
 LEARNERS = {
     "trees.M5P": M5P(),
     "functions.LinearRegression": WekaLinearRegression(),
-    "meta.AdditiveRegression": GradientBoostingRegressor(
-        n_estimators=10, learning_rate=1.0, max_depth=1, random_state=0
-    ),
+    "meta.AdditiveRegression": AdditiveRegression(),
     "functions.SMOreg": TransformedTargetRegressor(
         make_pipeline(MinMaxScaler((-0.5, 0.5)), SVR), transformer=MinMaxScaler((-0.5, 0.5))
     ),

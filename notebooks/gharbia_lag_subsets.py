@@ -45,48 +45,49 @@ drop_outliers = False  # leave out the 1% of training days furthest from their n
 seed = 0  # for the random subspaces and the shuffled folds
 
 # %% tags=["hide-input"]
+from dataclasses import replace
+from functools import partial
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
 import statsmodels.api as sm
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVR
 
+from stationbook import Holdout, InSample, Tuned, evaluate
 from stationbook.chapter import Chapter
 from stationbook.display import figures
-from stationbook.display.style import colour
-from stationbook.display.taylor import taylor_diagram
-from stationbook.display.words import label, listing, name_of, p_text, say, verdict, with_unit
+from stationbook.display.style import colours
+from stationbook.display.taylor import taylor_detail, taylor_diagram
+from stationbook.display.words import label, name_of, p_text, say, verdict, with_unit
 from stationbook.errors import CannotRun, InputError
-from stationbook.evaluation.backtest import backtest
 from stationbook.evaluation.hydrology import hydrological_scores
 from stationbook.evaluation.ranks import dunn, friedman
-from stationbook.evaluation.scores import score, skill, stack
-from stationbook.evaluation.significance import compare
-from stationbook.evaluation.splits import Holdout, InSample
-from stationbook.features.calendar import calendar_terms
+from stationbook.evaluation.scores import skill, stack
+from stationbook.evaluation.significance import compare, losses
 from stationbook.features.lags import autocorrelation, lags
 from stationbook.features.rows import study_period
 from stationbook.features.subsets import MOST_CANDIDATES, best_subsets
-from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
+from stationbook.models.additive import AdditiveRegression
+from stationbook.models.baselines import Climatology
 from stationbook.models.m5p import M5P
 from stationbook.models.subspace import RandomSubspace
 from stationbook.models.weka_linear import WekaLinearRegression
 from stationbook.stations.aggregate import aggregate
 
+# %%
 chapter = Chapter(
     "gharbia",
     globals(),
     needs={"variables": ["tmin", "tmax"], "years": 3, "step": "day"},
     paper_site={"station": "open-meteo:30.87,31.03", "start": "1979", "end": "2014"},
 )
-if not 1 <= max_lag <= MOST_CANDIDATES:
-    raise InputError(f"max_lag must be 1 to {MOST_CANDIDATES}: each lag doubles the subsets.")
 record = chapter.read_station()
 
 # %% [markdown]
@@ -102,39 +103,31 @@ targets = ["tmin", "tmax"]
 both = record.data["tmin"] + record.data["tmax"]
 period = study_period(both, (1979, 2014), train_share=0.75, test_start=test_start)
 data = record.data.loc[period.dates, targets]
-candidates = {target: lags(data[target], range(1, max_lag + 1)) for target in targets}
-y = pd.DataFrame({t: data[t].where(candidates[t].notna().all(axis=1)) for t in targets})
-early = data.index < period.test_start
+early = data[data.index < period.test_start].asfreq("D")
 
 # %% tags=["remove-input"]
-if y[early].count().min() < 365 or y[~early].count().min() < 30:
-    raise CannotRun(
-        f"This needs 365 training days and 30 test days that each follow {max_lag} days with no "
-        f"gap, but {record.name} has {y[early].count().min()} and {y[~early].count().min()}."
-    )
+if not 1 <= max_lag <= MOST_CANDIDATES:
+    raise InputError(f"max_lag must be 1 to {MOST_CANDIDATES}: each lag doubles the subsets.")
+for target in targets:
+    late = lags(data[target], range(max_lag + 1)).dropna().index >= period.test_start
+    if (~late).sum() < 365 or late.sum() < 30:
+        raise CannotRun(
+            f"This needs 365 training days and 30 test days that each follow {max_lag} days with "
+            f"no gap, but {record.name} has {(~late).sum()} and {late.sum()}."
+        )
 
 # %% [markdown]
 # The authors removed about 1% of their days as outliers, by a rule that they do not give. Ours,
-# if you ask for it, drops the training days furthest from the normal for their date. It never
-# touches the test: a forecaster cannot skip the days that turn out to be hard.
+# if you set `drop_outliers`, leaves out the training days furthest from the normal for their date.
+# It never touches the test: a forecaster cannot skip the days that turn out to be hard.
 
 # %%
-for target in targets if drop_outliers else []:
-    days = y[early][[target]].dropna()
-    departure = (days[target] - Climatology().fit(days, days[target]).predict(days)).abs()
-    y.loc[departure.nlargest(len(days) // 100).index, target] = np.nan
-
-# %% tags=["remove-input"]
-counts = " and ".join(
-    f"{y[early][t].count():,} training and {y[~early][t].count():,} test days for the {name_of(t)}"
-    for t in targets
-)
-say(
-    f"This run uses {'the paper’s years' if period.papers_years else 'the whole record'}, "
-    f"{period.start:%Y-%m-%d} to {period.end:%Y-%m-%d}, and tests from "
-    f"{period.test_start:%Y-%m-%d}. Its {len(data):,} days give {counts}. "
-    f"Outliers were {'dropped from training' if drop_outliers else 'kept'}."
-)
+normals, outliers = {}, {}
+for target in targets:
+    days = early[[target]].dropna()
+    normals[target] = Climatology(trend="auto").fit(days, days[target])
+    departure = (days[target] - normals[target].predict(days)).abs()
+    outliers[target] = departure.nlargest(len(days) // 100 if drop_outliers else 0).index
 
 # %% [markdown]
 # ### How long is the memory?
@@ -143,76 +136,27 @@ say(
 # autocorrelation is what remains once the days in between are known, so it shows what a further
 # lag would add. A bar inside the grey band could be chance. We look at the training years only.
 
-# %%
+# %% tags=["hide-input", "aside"]
 _, axes = plt.subplots(2, 4, figsize=(10, 4.6), sharex="col", sharey=True)
-memory = {}
 for row, target in zip(axes, targets, strict=True):
-    memory[target] = autocorrelation(data[early][target], 20)
-    figures.correlogram(memory[target], "acf", "day", row[0]).set_title(label(target))
-    figures.correlogram(memory[target], "pacf", "day", row[1])
-    months = aggregate(data[early][target], "month", "mean")
+    daily = autocorrelation(early[target], 20)
+    figures.correlogram(daily, "acf", "day", row[0]).set_title(label(target))
+    figures.correlogram(daily, "pacf", "day", row[1])
+    months = aggregate(early[target], "month", "mean")
     if months.count() >= 24:
         monthly = autocorrelation(months, min(24, months.count() // 2))
         figures.correlogram(monthly, "acf", "month", row[2])
         figures.correlogram(monthly, "pacf", "month", row[3])
-chapter.figure("autocorrelation", "Daily and monthly ACF and PACF of the minimum and the maximum.")
-
-# %% tags=["remove-input"]
-acf, pacf = memory["tmax"]["acf"], memory["tmax"]["pacf"]
-say(
-    f"For the maximum, the autocorrelation is {acf[1]:.2f} at one day and {acf[8]:.2f} at eight "
-    f"(the paper had 0.925 and 0.778). Once yesterday is known, no older day has a partial "
-    f"autocorrelation larger in size than {pacf.iloc[1:].abs().max():.2f}. Any wave in the monthly "
-    "panels, with a crest at 12 months, is the annual cycle. That cycle also props up the daily "
-    "bars: days a week apart are alike partly because they share a season."
-    + " A monthly panel is empty if there are under 24 complete months."
-    * bool(months.count() < 24)
+memory = (
+    f"The maximum's autocorrelation is {daily.acf[1]:.2f} at one day, {daily.acf[8]:.2f} at eight"
 )
+chapter.figure("autocorrelation", f"Daily and monthly ACF and PACF. {memory}.")
+say(f"{memory}; the paper had 0.925 and 0.778.")
 
 # %% [markdown]
-# The paper's seasonal analysis takes out a straight-line trend and then looks at each season. We
-# take the calendar months as the seasons. A month's **index** is the median of its detrended
-# values, and the **residuals** are what the trend and the index leave.
-
-# %%
-parts = data[early].melt(var_name="target", ignore_index=False).dropna()
-parts["month"] = parts.index.month
-for target, days in parts.groupby("target"):
-    warming = Climatology(trend=True).fit(days, days["value"]).slope_
-    flat = days["value"] - warming * (days.index - period.start).days / 365.25
-    parts.loc[parts["target"] == target, "detrended"] = (flat - flat.mean()).to_numpy()
-by_month = parts.groupby(["month", "target"])["detrended"]
-parts["residual"] = parts["detrended"] - by_month.transform("median")
-seasonal_index, spread = by_month.median().unstack()[targets], by_month.std().unstack()[targets]
-
-# %% tags=["hide-input"]
-_, axes = plt.subplots(2, 2, figsize=(9, 5))
-bars = {
-    "Seasonal index (°C)": seasonal_index,
-    "Share of the variation (%)": 100 * spread / spread.sum(),
-}
-for ax, (name, heights) in zip(axes[:, 0], bars.items(), strict=True):
-    heights.rename(columns=label).plot.bar(ax=ax, rot=0, legend=False, xlabel="Month", ylabel=name)
-for ax, name in zip(axes[:, 1], ["detrended", "residual"], strict=True):
-    boxes = {"hue": "target", "whis": (0, 100), "legend": False, "saturation": 1, "linewidth": 0.7}
-    sns.boxplot(parts.reset_index(), x="month", y=name, ax=ax, **boxes)
-    ax.set(xlabel="Month", ylabel=f"{label(name)} (°C)")
-figures.legend_above(axes[0, 0])
-chapter.figure("seasons", "Seasonal indices, detrended values, variation and residuals by month.")
-
-# %% tags=["remove-input"]
-calm, wild = (
-    pd.Timestamp(2000, m, 1).month_name() for m in spread["tmax"].agg(["idxmin", "idxmax"])
-)
-say(
-    f"The index of the maximum spans {np.ptp(seasonal_index['tmax']):.1f} °C over the year, while "
-    f"the days within a month have a standard deviation of {spread['tmax'].min():.1f} °C in {calm} "
-    f"and {spread['tmax'].max():.1f} °C in {wild}. The lower left panel shows each month's "
-    "standard deviation as a share of their sum. The residuals, at lower right, are the part "
-    "that a forecast has to work for; whiskers reach the extremes."
-)
-
-# %% [markdown]
+# Any wave in the monthly panels, which need 24 complete months, is the annual cycle. That cycle
+# also props up the daily bars: days a week apart are alike partly because they share a season.
+#
 # ### Choosing the lags
 #
 # Eight lags can be combined in 255 ways. Best-subset regression fits them all by least squares
@@ -232,52 +176,61 @@ say(
 # decided; we use Mallows' $C_p$, on the training days.
 
 # %%
-subsets = {t: best_subsets(candidates[t][early], y[early][t]) for t in targets}
-chosen = {t: subsets[t].loc[subsets[t]["cp"].idxmin(), "predictors"] for t in targets}
-X = {t: candidates[t][chosen[t]] for t in targets}
+subsets, chosen = {}, {}
+for target in targets:
+    candidates = pd.DataFrame({k: early[target].shift(k) for k in range(1, max_lag + 1)})
+    subsets[target] = best_subsets(candidates, early[target].drop(outliers[target]))
+    chosen[target] = subsets[target].loc[subsets[target]["cp"].idxmin(), "predictors"]
+chapter.table(subsets["tmax"].rename(columns={"predictors": "Lags, maximum"}), "subsets_tmax", 3)
 
+# %% tags=["hide-output"]
+chapter.table(subsets["tmin"].rename(columns={"predictors": "Lags, minimum"}), "subsets_tmin", 3)
 
 # %% tags=["remove-input"]
-def numbers(names):
-    return ", ".join(name.partition("_lag")[2] for name in names)
-
-
-for target in targets:
-    table = subsets[target].assign(predictors=subsets[target]["predictors"].map(numbers))
-    chapter.table(
-        table.rename(columns={"predictors": f"Lags of the {name_of(target)}"}),
-        f"subsets_{target}",
-        3,
-    )
-r2 = subsets["tmax"]["r2"]
-say(
-    f"$C_p$ chooses lags **{numbers(chosen['tmin'])}** for the minimum and "
-    f"**{numbers(chosen['tmax'])}** for the maximum. The paper chose 1 and 3–8, and 1–6 and 8. Now "
-    f"read down the R² column: for the maximum, one lag gives {r2.iloc[0]:.3f} and the whole set "
-    f"{r2.iloc[-1]:.3f}. With thousands of days, even a tiny gain pays for a parameter."
+chapter.settings(
+    {
+        "Candidate lags": (f"1 to {max_lag}", "1 to 8"),
+        "Lags of the minimum": (chosen["tmin"], [1, 3, 4, 5, 6, 7, 8]),
+        "Lags of the maximum": (chosen["tmax"], [1, 2, 3, 4, 5, 6, 8]),
+        "Outliers dropped": ("1% of training days" if drop_outliers else "none", "about 1%"),
+    }
 )
 
 # %% [markdown]
-# ### Five learners from Weka
+# Read down the R² column, and see how little the later lags add. With thousands of days, even a
+# tiny gain pays for a parameter.
 #
-# The paper gives no settings, so we take Weka's defaults. Each learner below has been
+# A row of the features holds what is known at the end of its own day, and `evaluate` pairs it with
+# the next day's value. So lag 1 needs no shift, and an outlier's row is that of the day before.
+
+
+# %%
+def past(data, target):
+    table = pd.DataFrame({f"{target}_lag{k}": data[target].shift(k - 1) for k in chosen[target]})
+    return table.drop(outliers[target] - pd.Timedelta(days=1), errors="ignore")
+
+
+chapter.table(past(data, "tmax").dropna().tail(3).T, "predictors", digits=1)
+
+# %% [markdown]
+# ### The learners from Weka
+#
+# The paper prints no settings, so we start from Weka's defaults. Each of its five learners has been
 # [checked against Weka itself](../book/manual/weka_learners.md).
 #
 # - **Linear regression** in Weka also drops weak and collinear predictors.
-# - **Additive regression** is boosting with ten one-split trees, so it predicts in coarse steps.
-# - **Random subspace** averages ten pruned trees that each see half of the lags.
+# - **Additive regression** is boosting with a few one-split trees, so it predicts in coarse steps.
+# - **Random subspace** averages pruned trees that each see some of the lags.
 # - **M5P** splits the days into groups, and fits a linear equation to each.
 # - Weka's **support vector regression** (SVR) has a linear kernel, and scales every column to a
 #   range of 1. Its tube is so narrow that it is nearly a fit to the least absolute error.
 
-# %%
+# %% tags=["models"]
 unit_range = MinMaxScaler((-0.5, 0.5))
 linear_svr = LinearSVR(epsilon=0.001, tol=1e-6, max_iter=1_000_000, random_state=0)
-learners = {
+models = {
     "linear": WekaLinearRegression(),
-    "additive_regression": GradientBoostingRegressor(
-        n_estimators=10, learning_rate=1.0, max_depth=1, random_state=0
-    ),
+    "additive_regression": AdditiveRegression(n_estimators=10, learning_rate=1.0),
     "random_subspace": RandomSubspace(random_state=seed),
     "m5p": M5P(),
     "svr": TransformedTargetRegressor(
@@ -286,52 +239,33 @@ learners = {
 }
 
 # %% [markdown]
-# We add three baselines that the paper does not have: **persistence** (the same as yesterday),
-# **climatology** (the normal for the date) and **damped persistence** (the normal, plus the share
-# of yesterday's departure from normal that usually lasts).
-#
-# The paper scores every learner three times. `published` is its test on the later years.
-# `training` scores the days that were fitted. `shuffled` is its "validation", which reshuffles
-# days already used; we read that as ten-fold cross-validation on the training days.
+# `run` evaluates the models for both targets, and keeps the predictions under an experiment's name.
+# `evaluate` adds [baselines](../book/concepts/baselines.md) that the paper does not have, among
+# them **persistence** (the same as yesterday) and **damped persistence** (the normal, plus the
+# share of yesterday's departure from normal that usually lasts). On a long record that normal
+# follows the warming trend.
+
 
 # %%
-baselines = {
-    "persistence": Persistence(),
-    "climatology": Climatology(),
-    "damped_persistence": DampedPersistence(),
-}
-folds = chapter.by_effort(quick=3, standard=10, paper=10)
+def run(name, models, days, split, features=past, inspect=None):
+    study, results = replace(record, data=days), {}
+    for target in targets:
+        options = {"target": target, "split": split, "inspect": inspect, "store": chapter.store}
+        results[target] = evaluate(
+            models, study, features=partial(features, target=target), **options
+        )
+    chapter.keep(**{name: pd.concat(result.predictions for result in results.values())})
+    return results
 
 
-def run(target, days, split, **more):
-    rivals = {"baselines": baselines, "history": lags(data[target], 1), "store": chapter.store}
-    return backtest(learners, X[target], days[target], split=split, horizon=1, **rivals, **more)
+# %%
+def rules(fit):
+    return fit.model.export_text(decimals=3) if isinstance(fit.model, M5P) else None
 
 
-def model_tree(fit):
-    return fit.model if fit.name == "m5p" else None
-
-
-tested, found = {}, {}
-for target in targets:
-    tested[target], found[target] = run(target, y, Holdout(period.test_start), inspect=model_tree)
-published = pd.concat(tested.values())
-training = pd.concat(run(target, y[early], InSample()) for target in targets)
-shuffled = pd.concat(
-    run(t, y[early], KFold(folds, shuffle=True, random_state=seed)) for t in targets
-)
-experiments = {"training": training, "shuffled": shuffled, "published": published}
-chapter.keep(**experiments)
-
-# %% tags=["remove-input"]
-chapter.settings(
-    {
-        "Candidate lags": (f"1 to {max_lag}", "1 to 8"),
-        "Lags chosen by": ("Cp, on the training days", "several criteria"),
-        "Outliers dropped": ("1% of training days" if drop_outliers else "none", "about 1%"),
-        "Shuffled folds": (folds, "not stated"),
-    }
-)
+later_years = Holdout(period.test_start)
+published = run("published", models, data, later_years, inspect=rules)
+published["tmax"].sample
 
 # %% [markdown]
 # Here are the test years, in the scores that hydrologists use. The Nash–Sutcliffe efficiency
@@ -341,158 +275,72 @@ chapter.settings(
 
 # %%
 measures = ["rmse", "mae", "bias", "nse", "d", "rae", "rrse", "r", "r_squared"]
-scores = hydrological_scores(stack(**experiments))
-test = scores.loc["published"]
+scores = {target: hydrological_scores(published[target].predictions) for target in targets}
 for target in targets:
-    table = test.loc[target, measures].sort_values("rmse")
+    table = scores[target][measures].sort_values("rmse")
     table.insert(1, "paper_rmse", chapter.paper("rmse", "published", target))
-    table = table.rename(index=label).rename_axis(label(target))
-    chapter.table(table, f"test_scores_{target}", digits=3)
-
-# %% tags=["remove-input"]
-rmse = {target: test.loc[target, "rmse"] for target in targets}
-best = {target: rmse[target][list(learners)].round(6).idxmin() for target in targets}
-say(
-    " ".join(
-        f"For the {name_of(t)}, the best of the five is **{name_of(best[t])}**, with an RMSE of "
-        f"{rmse[t][best[t]]:.3f} °C; the runner-up has "
-        f"{rmse[t][list(learners)].nsmallest(2).max():.3f} °C."
-        for t in targets
-    )
-    + " Many columns are not many witnesses: NSE and RRSE are the RMSE rescaled, and RAE is the "
-    "MAE rescaled, so they must rank the models as those two do."
-)
+    chapter.table(table.rename(index=label).rename_axis(label(target)), f"test_scores_{target}", 3)
 
 # %% [markdown]
+# Many columns are not many witnesses: NSE and RRSE are the RMSE rescaled, and RAE is the MAE
+# rescaled, so they must rank the models as those two do.
+#
 # M5P's appeal is that it can be read. Follow the conditions down to a leaf, then use that leaf's
-# equation (LM, for linear model).
+# equation (LM, for linear model). A tree with one leaf is a linear regression. With more, compare
+# the weight on lag 1 from leaf to leaf: it says how far yesterday is trusted in each range of
+# temperature. Tiny coefficients come from smoothing, which blends each leaf with its parents.
 
 # %%
-trees = {target: found[target]["m5p"][0] for target in targets}
-for target, tree in trees.items():
-    print(f"{label(target)}\n\n{tree.export_text(decimals=3)}\n")
-
-# %% tags=["remove-input"]
-sizes = " and ".join(
-    f"{tree.n_leaves_} {'leaf' if tree.n_leaves_ == 1 else 'leaves'} for the {name_of(target)}"
-    for target, tree in trees.items()
-)
-say(
-    f"Pruning left {sizes}. A tree with one leaf is a linear regression. With more, compare the "
-    "weight on lag 1 from leaf to leaf: it says how far yesterday is trusted in each range of "
-    "temperature. Tiny coefficients come from smoothing, which blends each leaf with its parents."
-)
+if "m5p" in models:
+    for target in targets:
+        print(label(target), *published[target].found["m5p"], sep="\n\n", end="\n\n")
+else:
+    chapter.empty("M5P is not among the models.")
 
 # %% [markdown]
 # ### The forecasts in pictures
 #
-# The paper draws the next figures for its shuffled days; we draw them for the test years. First
-# comes the whole test, and then its last 45 days.
+# We follow the paper's winner, if it is among our models, through the whole test. Then come all the
+# learners over its last 45 days. From afar, any forecast that starts from yesterday looks good.
+# Close up, look for turns that come a day late.
 
 # %%
+followed = "m5p" if "m5p" in models else published["tmax"].best(metric="rmse")
+lines = published["tmax"].predictions.pivot(index="date", columns="model", values="predicted")
+echo = (
+    f"The forecast of the maximum by {name_of(followed)} has a correlation of "
+    f"{scores['tmax'].r[followed]:.3f} with its own day, and of "
+    f"{lines[followed].corr(lines['persistence']):.3f} with the day before."
+)
+
+# %% tags=["hide-input", "aside"]
 _, axes = plt.subplots(2, 2, figsize=(10, 5), sharex="col")
-for (whole, zoom), rows in zip(axes, tested.values(), strict=True):
-    figures.series(rows, ["m5p"], ax=whole)
-    figures.series(rows[rows["date"] > rows["date"].max() - pd.Timedelta(days=45)], learners, zoom)
+for (whole, zoom), result in zip(axes, published.values(), strict=True):
+    rows = result.predictions
+    figures.series(rows, [followed], ax=whole)
+    figures.series(rows[rows["date"].isin(result.test_days[-45:])], result.models, zoom)
 figures.legend_above(zoom, columns=6)
-chapter.figure("series", "Observed and predicted values over the test, and over its last 45 days.")
-
-# %% tags=["remove-input"]
-lines = tested["tmax"].pivot(index="date", columns="model", values="predicted")
-say(
-    "From afar, any forecast that starts from yesterday looks good. Close up, look for turns that "
-    "come a day late. M5P's forecast of the maximum has a correlation of "
-    f"{test.r['tmax', 'm5p']:.3f} with the day that it is for, and of "
-    f"{lines['m5p'].corr(lines['persistence']):.3f} with the day before."
-)
-
-# %% [markdown]
-# Next, each forecast is set against its observation. The black line is perfect agreement. The
-# dashed lines are the paper's 95% prediction band, around a straight line through the dots. The
-# band describes this cloud; it is not an interval that could be issued with a forecast.
-
-# %% tags=["hide-input"]
-_, axes = plt.subplots(2, 5, figsize=(10, 4.6), sharex="row", sharey="row")
-for row, (target, rows) in zip(axes, tested.items(), strict=True):
-    for ax, model in zip(row, learners, strict=True):
-        dots = rows[rows["model"] == model]
-        grid = np.linspace(dots["observed"].min(), dots["observed"].max(), 20)
-        line = sm.OLS(dots["predicted"], sm.add_constant(dots["observed"])).fit()
-        band = line.get_prediction(sm.add_constant(grid)).conf_int(obs=True)
-        figures.scatter(rows, model, ax).plot(grid, band, "--", color="#555555", linewidth=0.8)
-        ax.set_ylabel(f"{label(target)},\npredicted (°C)" if ax is row[0] else "")
-chapter.figure("scatter", "Predicted against observed for five learners, with prediction bands.")
-
-# %% [markdown]
-# A band flatter than the black line means that the warmest days are forecast too cool and the
-# coolest too warm. Stripes mark a model with few possible answers. Violins show the same from
-# the side: compare the tips of each with those of the observations.
-
-
-# %% tags=["hide-input"]
-def side_by_side(rows):
-    """The observations and each learner's predictions, a column each."""
-    wide = rows.pivot(index=["date", "observed"], columns="model", values="predicted")
-    return wide[list(learners)].reset_index("observed")
-
-
-_, axes = plt.subplots(1, 2, figsize=(9, 3.6), sharey=True)
-for ax, (target, rows) in zip(axes, tested.items(), strict=True):
-    wide = side_by_side(rows)
-    colours = ["#BBBBBB", *map(colour, learners)]
-    sns.violinplot(wide.rename(columns=label), orient="h", cut=0, palette=colours, ax=ax)
-    ax.set(xlabel=with_unit(target), ylabel="")
-chapter.figure("violins", "Violins of the observed values and of each learner's predictions.")
-
-# %% [markdown]
-# Forecasts that are narrower than the weather are not at fault: hedging towards the usual is how
-# an uncertain forecast keeps its squared error low. Now the errors themselves.
-
-# %% tags=["hide-input"]
-_, axes = plt.subplots(2, 5, figsize=(10, 4.4), sharex="row", sharey="row")
-for row, (target, rows) in zip(axes, tested.items(), strict=True):
-    for ax, model in zip(row, learners, strict=True):
-        figures.residual_histogram(rows, model, ax).set(xlabel="Residual (°C)", ylabel="")
-    row[0].set_ylabel(f"{label(target)},\ndensity (per °C)")
-chapter.figure("residuals", "Histograms of observed less predicted, with smooth densities.")
-
-errors = published[published["model"].isin(list(learners))].eval("residual = observed - predicted")
-errors = errors.groupby(["target", "model"], sort=False)["residual"]
-moments = errors.agg(["mean", "std", "min", "max", "skew", "kurt"])
-names = ["Mean (°C)", "SD (°C)", "Least (°C)", "Greatest (°C)", "Skewness", "Excess kurtosis"]
-chapter.table(moments.set_axis(names, axis=1), "residual_moments")
-
-# %% tags=["remove-input"]
-skewness, kurtosis = moments.loc[("tmax", "m5p"), ["skew", "kurt"]]
-lean = f"the worst misses tend to be days {'cooler' if skewness < 0 else 'warmer'} than forecast"
-tails = f"large misses are {'commoner' if kurtosis > 0 else 'rarer'} than a normal curve would say"
-say(
-    "A residual is observed less predicted. A normal distribution has no skewness or excess "
-    f"kurtosis. For the maximum, M5P's residuals have a skewness of {skewness:+z.2f}, so "
-    f"{lean if abs(skewness) > 0.15 else 'they are nearly symmetric'}. Their excess kurtosis is "
-    f"{kurtosis:+z.2f}, so {tails if abs(kurtosis) > 0.3 else 'their tails are close to normal'}."
-)
+chapter.figure("series", f"Observed and predicted values against time. {echo}")
+say(echo)
 
 # %% [markdown]
 # A **Taylor diagram** puts three scores in one picture. The angle gives a model's correlation with
 # the observations, and the distance from the corner its standard deviation relative to theirs.
 # The distance from the star, marked by dashed arcs, is then its RMSE with the bias taken out, in
-# observed standard deviations. Nearer is better.
+# observed standard deviations. Nearer is better. The models crowd together, so the lower panels
+# magnify their patch, on straight axes.
 
-# %%
-_, axes = plt.subplots(1, 2, figsize=(9, 4.8), subplot_kw={"polar": True})
-for ax, target in zip(axes, targets, strict=True):
-    taylor_diagram(test.loc[target], ax).set_title(label(target), pad=22)
-figures.legend_above(ax, columns=5)
-chapter.figure("taylor", "Taylor diagrams of the learners and the baselines on the test years.")
-
-# %% tags=["remove-input"]
-r = test.loc["tmax", "r"]
-say(
-    f"For the maximum, the five learners have correlations from {r[list(learners)].min():.3f} to "
-    f"{r[list(learners)].max():.3f}. Persistence, which keeps the spread of the weather because it "
-    f"is the weather a day late, has {r['persistence']:.3f}, and climatology "
-    f"{r['climatology']:.3f}."
+# %% tags=["hide-input", "aside"]
+figure = plt.figure(figsize=(9, 8))
+for place, target in enumerate(targets, start=1):
+    whole, close = figure.add_subplot(2, 2, place, polar=True), figure.add_subplot(2, 2, place + 2)
+    shown = scores[target].loc[[*models, "persistence", "damped_persistence", "climatology"]]
+    taylor_diagram(shown, whole).set_title(label(target), pad=22)
+    taylor_detail(shown.drop("climatology"), close)
+figures.legend_above(whole, columns=5)
+nearest = name_of(shown["r"].idxmax())
+chapter.figure(
+    "taylor", f"Taylor diagrams. For the maximum, {nearest} has the highest correlation."
 )
 
 # %% [markdown]
@@ -500,96 +348,123 @@ say(
 #
 # ### Three scores for one model
 #
-# The abstract's figures, 2.4881 and 2.7696 °C, are those of the "validation". Here is each model's
-# RMSE in all three phases.
+# The paper scores every learner three times. Beside the test on later years, `training` scores the
+# days that were fitted. Its "validation" reshuffles days already used; we read that as ten-fold
+# cross-validation on the training days, and call it `shuffled`. The abstract's figures, 2.4881 and
+# 2.7696 °C, are those of the validation.
 
-# %%
-_, axes = plt.subplots(1, 2, figsize=(9, 3.6), sharey=True)
-phases = scores["rmse"].unstack("experiment")[list(experiments)]
+# %% tags=["headline"]
+folds = KFold(chapter.by_effort(quick=3, standard=10, paper=10), shuffle=True, random_state=seed)
+shuffled = run("shuffled", models, early, folds)
+
+# %% tags=["aside"]
+training = run("training", models, early, InSample())
+phases = {"training": training, "shuffled": shuffled, "published": published}
+rmse = {t: pd.DataFrame({p: phases[p][t].scores()["rmse"] for p in phases}) for t in targets}
+
+# %% tags=["hide-input", "aside"]
+_, axes = plt.subplots(1, 2, figsize=(9, 3.8), sharey=True)
 for ax, target in zip(axes, targets, strict=True):
-    dots = phases.loc[target].loc[[*learners, *baselines]]
+    dots = rmse[target].loc[[*models, "persistence", "damped_persistence"]]
     figures.experiment_dots(dots, f"RMSE of the {name_of(target)} (°C)", ax)
-chapter.figure("phases", "Each model's RMSE on the training days, shuffled folds and test years.")
-
-# %% tags=["remove-input"]
-table = phases.xs("m5p", level="model").loc[targets].T
-theirs = {t: [chapter.paper("rmse", e, t).get("m5p", np.nan) for e in experiments] for t in targets}
-table = pd.concat(
-    {"M5P's RMSE here (°C)": table, "In the paper (°C)": pd.DataFrame(theirs, table.index)}, axis=1
+step = dots["published"] - dots["shuffled"]
+change = (
+    f"For the maximum, the step from shuffled days to the test years is {step[followed]:+z.2f} °C "
+    f"for {name_of(followed)}, and {step['persistence']:+z.2f} °C for persistence."
 )
-chapter.table(table, "phases", digits=3)
-at = phases.loc["tmax"]
-gap = (at["shuffled"] - at["training"])[list(learners)]
-shift = at["published"] - at["shuffled"]
-say(
-    "The step from training to shuffled days shows how much a learner has memorised. For the "
-    f"maximum it is largest for {name_of(gap.idxmax())}, at {gap.max():+z.2f} °C. The step from "
-    f"shuffled days to the test years is {shift['m5p']:+z.2f} °C for M5P, and "
-    f"{shift['persistence']:+z.2f} °C for persistence. Persistence learns nothing, so its step "
-    "shows only how much harder or easier the later years were."
-)
+chapter.figure("phases", f"RMSE on training days, shuffled folds and test years. {change}")
+say(change)
 
 # %% [markdown]
-# The folded table has every measure in all three phases, like the paper's Tables 4 and 5.
-
-# %% tags=["hide-output"]
-chapter.table(scores[measures], "all_scores", digits=3)
-
-# %% [markdown]
+# The step from training to shuffled days shows how much a learner has memorised. Persistence learns
+# nothing, so its step to the test years shows only how much harder or easier those years were.
+#
 # Shuffling puts a day's neighbours in the training set, which can
 # [flatter a model](../book/concepts/splitting.md). For a small model of a series' own lags it
 # often does little harm (Bergmeir and others, 2018). But these shuffled days also chose the lags,
 # and only the test years show how a model fares in years that it has not seen.
 #
+# ### Defaults, or tuned?
+#
+# The paper describes tuning each learner for the lowest squared error, but gives neither the values
+# tried nor those kept. So the small grids below are ours. Each is judged on the last fifth of the
+# training days.
+
+# %% tags=["aside"]
+grids = {
+    "additive_regression": {"n_estimators": [10, 100, 300], "learning_rate": [1.0, 0.2]},
+    "random_subspace": {"share": [0.5, 0.75, 1.0]},
+    "m5p": {"min_samples_split": [4, 100, 1000]},
+    "svr": {"regressor__linearsvr__C": [0.1, 1.0], "regressor__linearsvr__epsilon": [0.001, 0.05]},
+}
+held_back = Holdout(f"{early.dropna().index[len(early.dropna()) * 4 // 5]:%Y-%m-%d}")
+searches = {name: Tuned(model, grids.get(name, {}), cv=held_back) for name, model in models.items()}
+tuned = run("tuned", searches, data, later_years)
+
+# %% tags=["aside"]
+ways = {"RMSE as above (°C)": published, "Tuned (°C)": tuned}
+table = {(t, way): ways[way][t].scores()["rmse"][list(models)] for t in targets for way in ways}
+chapter.table(pd.DataFrame(table), "tuned", digits=3)
+
+# %% tags=["hide-cell", "aside"]
+kept = pd.concat({t: tuned[t].settings.filter(["chose"]) for t in targets}, names=["target"])
+chapter.table(kept, "tuned_settings")
+
+# %% [markdown]
+# Where tuning closes a gap, the ranking of the learners was partly a ranking of their defaults.
+#
 # ### A test that answers another question
 #
 # To show that its models differ, the paper runs Friedman's test on their shuffled predictions,
-# with the observations as a sixth column. The test ranks the six numbers within each day, and asks
+# with the observations as a further column. The test ranks the numbers within each day, and asks
 # whether some columns tend to rank higher. Dunn's test then compares each pair of columns.
 
-# %%
-columns = {t: side_by_side(shuffled[shuffled["target"] == t]) for t in targets}
-quartiles = pd.concat({t: columns[t].describe().T.loc[:, "min":] for t in targets})
-quartiles.columns = [f"{name} (°C)" for name in ["Least", "Q1", "Median", "Q3", "Greatest"]]
-chapter.table(quartiles.rename_axis(["target", "model"]), "friedman_quartiles")
-pairs = pd.concat({target: dunn(columns[target]) for target in targets}, axis=1)
-chapter.table(pairs, "dunn", digits=1)
 
-# %% tags=["remove-input"]
+# %% tags=["aside"]
+def side_by_side(result):
+    wide = result.predictions.pivot(index=["date", "observed"], columns="model", values="predicted")
+    return wide[result.models].reset_index("observed")
+
+
+columns = {target: side_by_side(shuffled[target]) for target in targets}
 overall = {target: friedman(columns[target]) for target in targets}
-say(
-    " ".join(
-        f"For the {name_of(t)}, Friedman's χ² is {overall[t].statistic:,.0f} "
-        f"({p_text(overall[t].p_value)}), and {(pairs[t, 'p_value'] < 0.05).sum()} of the "
-        f"{len(pairs)} pairs differ at the 5% level after Bonferroni's correction."
-        for t in targets
+pairs = {target: dunn(columns[target]) for target in targets}
+
+# %% tags=["remove-input", "aside"]
+for target in targets:
+    say(
+        f"For the {name_of(target)}, Friedman's χ² is {overall[target].statistic:,.0f} "
+        f"({p_text(overall[target].p_value)}). Pairs that differ at the 5% level, after "
+        f"Bonferroni's correction: {(pairs[target].p_value < 0.05).sum()} of {len(pairs[target])}."
     )
-)
 
 # %% [markdown]
-# What has been shown? A high rank means a **warmer** prediction, not a better one. To see the
-# difference, we enter two invented forecasts, each in turn: one that is always 0.01 °C too warm,
-# and one that gives the observed values on the wrong days, at random.
+# What has been shown? The authors themselves warn, in their discussion and again in their
+# conclusion, that a significant difference here need not mean that a model is better in practice.
+# They are right, and the reason is that a high rank means a **warmer** prediction, not a closer
+# one. To see it, we enter two invented forecasts, each in turn: one that is always 0.01 °C too
+# warm, and one that gives the observed values on the wrong days.
 
-# %%
+# %% tags=["aside"]
 truth = columns["tmax"]["observed"]
 invented = {
     "Always 0.01 °C too warm": truth + 0.01,
     "On the wrong days": truth.sample(frac=1, random_state=seed).set_axis(truth.index),
 }
-trial = pd.DataFrame(
-    dunn(columns["tmax"].assign(invented=forecast)).loc[("observed", "invented"), ["z", "p_value"]]
-    for forecast in invented.values()
-).set_axis(list(invented))
-trial.insert(0, "rmse", [np.sqrt(((f - truth) ** 2).mean()) for f in invented.values()])
+
+# %% tags=["aside"]
+trial = pd.DataFrame(columns=["rmse", "z", "p_value"], dtype=float)
+for name, forecast in invented.items():
+    test = dunn(columns["tmax"].assign(invented=forecast)).loc[("observed", "invented")]
+    trial.loc[name] = np.sqrt(((forecast - truth) ** 2).mean()), test["z"], test["p_value"]
 chapter.table(trial.rename_axis("Invented forecast"), "invented_forecasts")
 
-# %% tags=["remove-input"]
+# %% tags=["remove-input", "aside"]
 nearly, useless = ("differs" if p < 0.05 else "does not differ" for p in trial["p_value"])
 say(
     f"By Dunn's test the nearly perfect forecast **{nearly}** significantly from the observations, "
-    f"and the useless one, with an RMSE of {trial['rmse'].iloc[1]:.1f} °C, **{useless}**. The test "
-    "detects a steady lean, however small, and takes no account of the size of an error."
+    f"and the useless one **{useless}**. The test detects a steady lean, however small, and takes "
+    "no account of the size of an error."
 )
 
 # %% [markdown]
@@ -597,94 +472,305 @@ say(
 #
 # To rank accuracy, test the **errors**. The Diebold–Mariano test asks whether two models' squared
 # errors differ on average, and allows for errors that come in spells; see
-# [comparing models](../book/concepts/comparing.md). We set every model against damped persistence,
-# which knows only yesterday and the date.
+# [comparing models](../book/concepts/comparing.md). First we set every model against damped
+# persistence. A bar wholly left of the line is a real gain.
 
-# %%
+# %% tags=["aside"]
+against = {t: compare(published[t].predictions, "damped_persistence", "rmse") for t in targets}
 _, axes = plt.subplots(2, 1, figsize=(8, 5.4))
-against = {target: compare(tested[target], "damped_persistence", "rmse") for target in targets}
 for ax, target in zip(axes, targets, strict=True):
-    shown = against[target].drop("climatology")
+    shown = against[target].loc[[*models, "persistence"]]
     figures.differences(shown, "damped_persistence", "RMSE", ax).set_title(label(target))
-chapter.figure("differences", "Each model's RMSE less that of damped persistence, with intervals.")
+said = {t: verdict(against[t], followed, "damped_persistence", "RMSE") for t in targets}
+chapter.figure("differences", f"RMSE less damped persistence's. For the maximum: {said['tmax']}")
 
-# %% tags=["remove-input"]
-say(
-    "A bar wholly left of the line is a real gain. Climatology is left out, to keep the scale.\n\n"
-    + "\n\n".join(
-        f"For the **{name_of(t)}**, M5P's skill in RMSE against plain persistence is "
-        f"{skill(tested[t], 'persistence', 'rmse')['m5p']:+z.1%}.\n\n"
-        + "".join(
-            f"- {verdict(compare(tested[t], rival, 'rmse'), 'm5p', rival, 'RMSE')}\n"
-            for rival in ["persistence", "damped_persistence", "linear"]
-        )
-        for t in targets
+# %% tags=["remove-input", "aside"]
+for target in targets:
+    gain = skill(published[target].predictions, "persistence", "rmse")[followed]
+    chapter.verdict(
+        f"{label(target)}: {said[target]} Its skill against plain persistence is {gain:+z.1%}."
     )
-)
 
 # %% [markdown]
-# Damped persistence has one thing that the learners were never given: the date. They can only
-# guess the season from the last few days. Here is the chapter in one table, for the maximum,
-# starting from the figure in the paper's abstract.
+# That contest is not quite fair. Damped persistence knows the date, while the learners can only
+# guess the season from the last few days. So we give them what it knows: tomorrow's normal, and
+# today's departure from normal. Then we ask again whether they beat the strongest baseline.
+
+
+# %% tags=["headline"]
+def with_date(data, target):
+    normal = normals[target]
+    today = data[target] - normal.predict(data)
+    dated = pd.DataFrame({"next_normal": normal.predict(data.shift(freq="D")), "departure": today})
+    return past(data, target).join(dated)
+
+
+dated = run("with_date", models, data, later_years, features=with_date)
+for target in targets:
+    chapter.verdict(f"{label(target)}: {dated[target].compare(followed, metric='rmse')}")
+
+# %% [markdown]
+# Here is the chapter in one table, for the maximum: the figure in the paper's abstract, its recipe
+# on shuffled days, and then that last, even contest on the test years.
+
+# %% tags=["headline"]
+chapter.headline("rmse", recipe=("shuffled", "m5p"), past_only=("with_date", "m5p"), target="tmax")
+
+# %% [markdown]
+# The paper's own claim is a ranking of its learners, for both targets. We test M5P against the best
+# of the rest, on the test years. The claim holds if M5P is clearly ahead for both, and fails if it
+# is clearly behind for either.
 
 # %%
-chapter.headline("rmse", recipe=("shuffled", "m5p"), past_only=("published", "m5p"), target="tmax")
+outcomes, evidence = [], []
+if "m5p" in models and len(models) > 1:
+    for target, result in published.items():
+        rival = scores[target]["rmse"][result.models].drop("m5p").idxmin()
+        outcomes.append(result.contrast("m5p", rival, metric="rmse")["outcome"])
+        evidence.append(f"{label(target)}: {result.compare('m5p', rival, metric='rmse')}")
+
+# %%
+outcome = "unclear"
+if "worse" in outcomes:
+    outcome = "fails"
+elif outcomes == ["better", "better"]:
+    outcome = "holds"
+claim = "M5P forecasts tomorrow's minimum and maximum better than four other learners do."
+evidence = " ".join(evidence) or "M5P, or every rival, was left out of this run."
+chapter.conclude(claim, "a forecast a day ahead", outcome, evidence)
+
+# %% [markdown]
+# ## The paper's other tables and figures
+#
+# These complete the paper, and are folded. It draws its figures for the shuffled days; we draw them
+# for the test years.
+#
+# **Table 1** describes the training and the test days. The validation days are the training days
+# again.
+
+# %% tags=["hide-cell"]
+part = np.where(data.index < period.test_start, "Training", "Test")
+statistics = ["count", "mean", "std", "min", "max", "skew", "kurt"]
+names = [
+    "Days",
+    "Mean (°C)",
+    "SD (°C)",
+    "Least (°C)",
+    "Greatest (°C)",
+    "Skewness",
+    "Excess kurtosis",
+]
+table = pd.concat({t: data[t].groupby(part, sort=False).agg(statistics) for t in targets})
+chapter.table(table.set_axis(names, axis=1).rename_axis(["target", "part"]), "statistics")
+
+# %% [markdown]
+# **Figure 5** takes out a straight-line trend and then looks at each season, for which we take the
+# calendar months. A month's index is the median of its detrended values. Its share of the variation
+# is its standard deviation over the sum of all twelve. The residuals are what the trend and the
+# index leave: the part that a forecast has to work for.
+
+# %% tags=["hide-cell"]
+years = (early.index - period.start).days.to_numpy() / 365.25
+slopes = {
+    t: Climatology(trend=True).fit(early[t].dropna(), early[t].dropna()).slope_ for t in targets
+}
+flat = pd.DataFrame({target: early[target] - slopes[target] * years for target in targets})
+flat -= flat.mean()
+by_month = flat.groupby(flat.index.month)
+heights = {"Seasonal index (°C)": by_month.median()}
+heights["Share of the variation (%)"] = 100 * by_month.std() / by_month.std().sum()
+spreads = {"Detrended (°C)": flat, "Residual (°C)": flat - by_month.transform("median")}
+
+_, axes = plt.subplots(2, 2, figsize=(9, 5))
+for ax, (name, table) in zip(axes[:, 0], heights.items(), strict=True):
+    table.rename(columns=label).plot.bar(ax=ax, rot=0, legend=False, xlabel="Month", ylabel=name)
+for ax, (name, table) in zip(axes[:, 1], spreads.items(), strict=True):
+    rows = table.assign(Month=table.index.month).melt("Month", var_name="target", value_name=name)
+    looks = {"whis": (0, 100), "legend": False, "saturation": 1, "linewidth": 0.7}
+    sns.boxplot(rows, x="Month", y=name, hue="target", ax=ax, **looks)
+figures.legend_above(axes[0, 0])
+span = np.ptp(by_month.median()["tmax"].dropna())
+chapter.figure("seasons", f"The seasons by month. The index of the maximum spans {span:.1f} °C.")
+
+# %% [markdown]
+# **Tables 4 and 5** give every measure in all three phases. First comes the RMSE of the model that
+# we follow, beside the paper's figures for M5P.
+
+# %% tags=["hide-cell", "aside"]
+table = {}
+for target in targets:
+    table[target, f"{label(followed)} here (°C)"] = rmse[target].loc[followed]
+    printed = {phase: chapter.paper("rmse", phase, target).get("m5p", np.nan) for phase in phases}
+    table[target, "The paper's M5P (°C)"] = pd.Series(printed)
+chapter.table(pd.DataFrame(table).rename_axis("Phase"), "phases", digits=3)
+rows = stack(**{p: pd.concat(phases[p][t].predictions for t in targets) for p in phases})
+chapter.table(hydrological_scores(rows)[measures], "all_scores", digits=3)
+
+# %% [markdown]
+# **Figures 7 and 11** set each forecast against its observation. The black line is perfect
+# agreement, and the dashed lines are the paper's 95% prediction band around a straight line through
+# the dots. It describes this cloud; it could not be issued with a forecast. A band flatter than the
+# black line means that the warmest days are forecast too cool and the coolest too warm. Violins
+# show the same from the side. That is no fault: hedging towards the usual is how an uncertain
+# forecast keeps its squared error low.
+
+# %% tags=["hide-cell"]
+panels = {
+    "figsize": (2 * len(models) + 0.5, 4.6),
+    "sharex": "row",
+    "sharey": "row",
+    "squeeze": False,
+}
+_, axes = plt.subplots(2, len(models), **panels)
+for row, (target, result) in zip(axes, published.items(), strict=True):
+    wide = side_by_side(result)
+    grid = np.linspace(wide["observed"].min(), wide["observed"].max(), 20)
+    for ax, name in zip(row, models, strict=True):
+        line = sm.OLS(wide[name], sm.add_constant(wide["observed"])).fit()
+        band = line.get_prediction(sm.add_constant(grid)).conf_int(obs=True)
+        figures.scatter(result.predictions, name, ax).set_ylabel("")
+        ax.plot(grid, band, "--", color="#555555", linewidth=0.8)
+    row[0].set_ylabel(f"{label(target)},\npredicted (°C)")
+fit = f"For the maximum, r² is at most {scores['tmax'].r_squared[list(models)].max():.2f}."
+chapter.figure("scatter", f"Predicted against observed, with prediction bands. {fit}")
+
+_, axes = plt.subplots(1, 2, figsize=(9, 3.6), sharey=True)
+for ax, (target, result) in zip(axes, published.items(), strict=True):
+    wide, palette = side_by_side(result).rename(columns=label), ["#BBBBBB", *colours(models)]
+    sns.violinplot(wide, orient="h", cut=0, palette=palette, ax=ax)
+    ax.set(xlabel=with_unit(target), ylabel="")
+width = f"{label(followed)} keeps {scores['tmax'].sd_ratio[followed]:.0%} of the maximum's spread."
+chapter.figure("violins", f"Violins of the observations and the predictions. {width}")
+
+# %% [markdown]
+# **Figures 8 and 12** show the residuals, observed less predicted. A normal distribution has no
+# skewness or excess kurtosis. Negative skewness means that the worst misses are days cooler than
+# forecast, and positive excess kurtosis that large misses are commoner than a normal curve says.
+
+# %% tags=["hide-cell"]
+_, axes = plt.subplots(2, len(models), **panels)
+moments = {}
+for row, (target, result) in zip(axes, published.items(), strict=True):
+    for ax, name in zip(row, models, strict=True):
+        figures.residual_histogram(result.predictions, name, ax).set(
+            xlabel="Residual (°C)", ylabel=""
+        )
+    row[0].set_ylabel(f"{label(target)},\ndensity (per °C)")
+    wide = side_by_side(result)
+    moments[target] = wide[list(models)].rsub(wide["observed"], axis=0).agg(statistics[1:]).T
+skewness = moments["tmax"].loc[followed, "skew"]
+lean = f"For the maximum, those of {name_of(followed)} have a skewness of {skewness:z.2f}."
+chapter.figure("residuals", f"Histograms of the residuals. {lean}")
+table = pd.concat(moments, names=["target", "model"]).set_axis(names[1:], axis=1)
+chapter.table(table, "residual_moments")
+
+# %% [markdown]
+# **Tables 6 to 9** give the quartiles of the columns that Friedman's test ranked, and Dunn's test
+# of each pair.
+
+# %% tags=["hide-cell"]
+quartiles = pd.concat({target: columns[target].describe().T.loc[:, "min":] for target in targets})
+quartiles.columns = [f"{name} (°C)" for name in ["Least", "Q1", "Median", "Q3", "Greatest"]]
+chapter.table(quartiles.rename_axis(["target", "model"]), "friedman_quartiles")
+chapter.table(pd.concat(pairs, axis=1), "dunn", digits=1)
 
 # %% [markdown]
 # ## Exercises
 
-# %% [markdown] tags=["exercise"] mistake="Choosing on all the days instead of the training days, or taking the largest SBC instead of the smallest."
+# %% [markdown] tags=["exercise"]
 # ### 1. A stricter judge
 #
-# Offer `best_subsets` lags 1 to 15 of `data["tmax"]`, on the training days (`early`). Put the
-# names of the lags that SBC prefers in the list `sbc_lags`. Does $C_p$ keep more or fewer?
+# Offer `best_subsets` the table `lags(early["tmax"], range(1, 16))`, to predict `early["tmax"]`.
+# Put the names of the lags that SBC prefers in the list `sbc_lags`. Does $C_p$ keep more or fewer?
 
 # %% tags=["solution", "hide-cell"] answer="sbc_lags"
-longer = best_subsets(lags(data["tmax"], range(1, 16))[early], data["tmax"][early])
+offered = lags(early["tmax"], range(1, 16))
+longer = best_subsets(offered, early["tmax"])
 sbc_lags = longer.loc[longer["sbc"].idxmin(), "predictors"]
 say(
-    f"SBC keeps {len(sbc_lags)} ({numbers(sbc_lags)}) and $C_p$ keeps {longer['cp'].idxmin()}. SBC "
-    f"charges ln n, about {np.log(y[early]['tmax'].count()):.0f}, for a parameter, and $C_p$ "
-    "charges 2. Distant lags that survive are mostly a way to estimate the season."
+    f"SBC keeps {len(sbc_lags)} and $C_p$ keeps {longer['cp'].idxmin()}. SBC charges ln n, about "
+    f"{np.log(early['tmax'].count()):.0f}, for a parameter, and $C_p$ charges 2. Distant lags that "
+    "survive are mostly a way to estimate the season."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Adding the same day's minimum instead of yesterday's: it is not known when the forecast is made."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_largest():
+    """That subset has the largest SBC. Lower is better."""
+    return longer.loc[longer["sbc"].idxmax(), "predictors"]
+
+
+def right_with_statsmodels():
+    rows = offered.join(early["tmax"]).dropna()
+    fits = (sm.OLS(rows["tmax"], sm.add_constant(rows[s])).fit() for s in longer["predictors"])
+    return list(min(fits, key=lambda each: each.bic).params.index[1:])
+
+
+# %% [markdown] tags=["exercise"]
 # ### 2. Better predictors, or a better learner?
 #
-# To `X["tmax"]`, add `calendar_terms(data.index, 2)` and yesterday's minimum. Backtest the linear
-# learner on `y["tmax"]` with `Holdout(period.test_start)`, and put its RMSE in `richer_rmse`. Is
-# the gain larger than that of changing from the linear learner to M5P?
+# To `past(data, "tmax")`, add the latest minimum that is known when the forecast is made. Evaluate
+# a `LinearRegression()` on `replace(record, data=data)`, with `target="tmax"` and
+# `split=later_years`. Put its RMSE in `rmse_with_minimum`. Is the gain larger than that of changing
+# the learner?
 
-# %% tags=["solution", "hide-cell"] answer="richer_rmse"
-richer = X["tmax"].join([calendar_terms(data.index, 2), lags(data["tmin"], 1)])
-linear = {"linear": learners["linear"]}
-attempt = backtest(linear, richer, y["tmax"], split=Holdout(period.test_start), horizon=1)
-richer_rmse = score(attempt).loc["linear", "rmse"]
+
+# %% tags=["solution", "hide-cell"] answer="rmse_with_minimum"
+def line_on(features):
+    options = {"target": "tmax", "features": features, "split": later_years}
+    return evaluate({"line": LinearRegression()}, replace(record, data=data), **options)
+
+
+attempt = line_on(lambda data: past(data, "tmax").join(data["tmin"]))
+rmse_with_minimum = attempt.scores().rmse["line"]
 say(
-    f"The RMSE is {richer_rmse:.3f} °C. On lags alone it was {rmse['tmax']['linear']:.3f} °C for "
-    f"the linear learner and {rmse['tmax']['m5p']:.3f} °C for M5P. No learner can use what it is "
-    "not told."
+    f"The RMSE is {rmse_with_minimum:.3f} °C. On lags alone, the best learner had "
+    f"{scores['tmax'].rmse[list(models)].min():.3f} °C. A new predictor helps only if it "
+    "holds something that the others do not."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Raising the number of stages but keeping the learning rate at 1, or changing the depth as well."
-# ### 3. A fairer trial for boosting
+
+# %% tags=["marking", "remove-cell"]
+def wrong_shifted_twice():
+    """The minimum was shifted, so it is a day older than it need be. `evaluate` shifts for you."""
+    return line_on(lambda data: past(data, "tmax").join(data["tmin"].shift())).scores().rmse["line"]
+
+
+def right_with_plain_scikit_learn():
+    X, y = past(data, "tmax").join(data["tmin"]).shift(freq="D"), data["tmax"]
+    fitted = LinearRegression().fit(X.loc[attempt.training], y[attempt.training])
+    errors = fitted.predict(X.loc[attempt.test_days]) - y[attempt.test_days]
+    return np.sqrt((errors**2).mean())
+
+
+# %% [markdown] tags=["exercise"]
+# ### 3. Rank the errors instead
 #
-# Weka's default stops additive regression at ten stumps. Give `GradientBoostingRegressor` 100
-# stumps (`max_depth=1`) at a learning rate of 0.2, with `random_state=0`. Put its test RMSE for
-# the maximum in `boosted_rmse`.
+# Friedman's test does rank accuracy if it is given the sizes of the errors. From
+# `published["tmax"].predictions`, make a table of absolute errors with a row for each day and a
+# column for each model and baseline. Put `friedman`'s statistic in `chi2_of_errors`. Why is its
+# p-value still too small?
 
-# %% tags=["solution", "hide-cell"] answer="boosted_rmse"
-patient = GradientBoostingRegressor(
-    n_estimators=100, learning_rate=0.2, max_depth=1, random_state=0
-)
-attempt = backtest(
-    {"boosted": patient}, X["tmax"], y["tmax"], split=Holdout(period.test_start), horizon=1
-)
-boosted_rmse = score(attempt).loc["boosted", "rmse"]
+# %% tags=["solution", "hide-cell"] answer="chi2_of_errors"
+rows = published["tmax"].predictions.eval("error = predicted - observed")
+errors = rows.pivot(index="date", columns="model", values="error")
+chi2_of_errors = friedman(errors.abs()).statistic
+first = errors.abs().rank(axis=1).mean().idxmin()
 say(
-    f"The RMSE is {boosted_rmse:.3f} °C, against {rmse['tmax']['additive_regression']:.3f} °C at "
-    "Weka's defaults. A ranking of learners at their defaults is partly a ranking of the defaults."
+    f"χ² is {chi2_of_errors:,.0f}, and {name_of(first)} has the best mean rank. The test counts "
+    "each day as fresh evidence, but errors come in spells."
 )
+
+
+# %% tags=["marking", "remove-cell"]
+def wrong_signed_errors():
+    """The errors kept their signs, which ranks the forecasts by warmth again. Take their sizes."""
+    return friedman(errors).statistic
+
+
+def right_from_the_squares():
+    return friedman(losses(published["tmax"].predictions, "rmse")).statistic
+
 
 # %% [markdown]
 # ## Take-aways
@@ -698,20 +784,15 @@ say(
 # ## Methods for this run
 
 # %% tags=["remove-input"]
+dropped = " The 1% of training days furthest from normal were left out." if drop_outliers else ""
 chapter.methods(
-    "Following Elbeltagi et al. (2025), daily minimum and maximum temperature from "
-    f"{period.start:%Y-%m-%d} to {period.end:%Y-%m-%d} were each forecast one day ahead from their "
-    f"own lags. Testing began on {period.test_start:%Y-%m-%d}, giving {counts}. "
-    + "The 1% of training days furthest from climatology had been removed. "
-    * drop_outliers
-    + f"Exhaustive best-subset regression over lags 1 to {max_lag} on the training days, judged by "
-    f"Mallows' Cp, chose lags {numbers(chosen['tmin'])} for the minimum and "
-    f"{numbers(chosen['tmax'])} for the maximum. Python equivalents of five Weka learners "
-    f"({listing(learners)}) were fitted at Weka's defaults, and scored on the training days, by "
-    f"shuffled {folds}-fold cross-validation of those days, and on the test days. Friedman and "
-    "Dunn tests were applied to the cross-validated predictions, as published. Accuracy on the "
-    f"test days was compared with {listing(baselines)}, using Diebold–Mariano tests and 95% "
-    "block-bootstrap intervals for differences in RMSE."
+    "The test below follows Elbeltagi et al. (2025), and was made for the minimum too. Lags were "
+    f"chosen from 1 to {max_lag} by exhaustive best subsets and Mallows' Cp on the training days."
+    f"{dropped} The models were also scored on the training days and on {folds.n_splits} shuffled "
+    "folds of them, where Friedman's and Dunn's tests were applied as published; and on the test "
+    "days again after tuning, and when given the normal for the date. The chapter's verdicts test "
+    "squared errors, and its figure of differences has block-bootstrap intervals.",
+    published["tmax"],
 )
 
 # %% [markdown]

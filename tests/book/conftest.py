@@ -10,9 +10,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
 import stationbook
+from stationbook.chapter.contents import chapter, tags
 
 
 @pytest.fixture(scope="session")
@@ -107,3 +109,34 @@ def browsing():
                 yield opened
 
     return browse
+
+
+@pytest.fixture
+def execute(tmp_path):
+    """Run a chapter at quick effort, with ``edit`` added to its models, and return its outputs."""
+
+    def run(chapter_id, edit="", **parameters):
+        notebook = nbformat.read(chapter(chapter_id).path, 4)
+        settings = "".join(f"\n{k} = {v!r}" for k, v in ({"effort": "quick"} | parameters).items())
+        for cell in notebook.cells:
+            if "parameters" in tags(cell):
+                cell.source += settings
+            if "models" in tags(cell):
+                cell.source += f"\n{edit}"
+        NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+        assert not [output.text for output in outputs if output.get("name") == "stderr"]
+        return outputs
+
+    return run
+
+
+@pytest.fixture
+def findings_of(execute):
+    """The headline and the verdict that a chapter gives the findings page."""
+
+    def run(*arguments, **parameters):
+        marks = [output.get("metadata", {}) for output in execute(*arguments, **parameters)]
+        return {key: value for mark in marks for key, value in mark.get("findings", {}).items()}
+
+    return run

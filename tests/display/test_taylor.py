@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from stationbook.display.taylor import taylor_diagram
+from stationbook.display.taylor import taylor_detail, taylor_diagram
 from stationbook.evaluation.hydrology import hydrological_scores
 
 
@@ -20,3 +20,12 @@ def test_distance_from_the_observations_is_the_centred_error(slope, degrees):
     assert abs(at["M5P"] - at["Observed"]) == pytest.approx(centred_error)
     assert abs(at["M5P"]) < ax.get_rmax()
     assert ax.get_thetamax() == degrees
+
+
+def test_the_detail_spreads_close_models_over_its_panel():
+    scores = pd.DataFrame({"r": [0.921, 0.924], "sd_ratio": [0.93, 0.92]}, ["m5p", "svr"])
+    ax = taylor_detail(scores, Figure().add_subplot())
+    points = np.array([line.get_xydata()[0] for line in ax.lines])
+    np.testing.assert_allclose(points, scores[["sd_ratio", "r"]])
+    on_panel = ax.transLimits.transform(points)
+    assert ((on_panel > 0) & (on_panel < 1)).all() and (np.ptp(on_panel, axis=0) > 0.7).all()

@@ -50,5 +50,10 @@ def test_incomplete_rows_are_left_out():
 
 @pytest.mark.parametrize("test", [friedman, dunn])
 def test_too_small_a_table_is_refused(test):
-    with pytest.raises(InputError, match="three columns"):
-        test(TABLE[["a", "b"]])
+    with pytest.raises(InputError, match="two columns"):
+        test(TABLE[["a"]])
+
+
+def test_two_columns_give_the_sign_test():
+    # Four rows favour b and one is tied: (4 - 0)² / 4.
+    assert friedman(TABLE[["a", "b"]]) == pytest.approx((4, 0.0455003), abs=1e-7)

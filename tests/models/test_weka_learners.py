@@ -15,7 +15,10 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVR
 from sklearn.utils.estimator_checks import check_estimator
 
+import stationbook
 from stationbook.errors import InputError
+from stationbook.features.lags import lags
+from stationbook.models.additive import AdditiveRegression
 from stationbook.models.m5p import M5P
 from stationbook.models.subspace import RandomSubspace, REPTree
 from stationbook.models.weka_linear import WekaLinearRegression
@@ -34,12 +37,12 @@ def recorded(request):
 def learners():
     """The very dictionary that the chapter shows."""
     source = (HERE.parents[1] / "notebooks" / "gharbia_lag_subsets.py").read_text(encoding="utf-8")
-    cell = next(cell for cell in source.split("\n# %%") if "\nlearners = {" in cell)
-    parts = [TransformedTargetRegressor, GradientBoostingRegressor, make_pipeline, MinMaxScaler]
+    cell = next(cell for cell in source.split("\n# %%") if "\nmodels = {" in cell)
+    parts = [TransformedTargetRegressor, AdditiveRegression, make_pipeline, MinMaxScaler]
     parts += [LinearSVR, M5P, RandomSubspace, WekaLinearRegression]
     names = {part.__name__: part for part in parts} | {"seed": 0}
-    exec(cell, names)
-    return names["learners"]
+    exec(cell.partition("\n")[2], names)
+    return names["models"]
 
 
 def predict(model, recorded):
@@ -53,6 +56,16 @@ def predict(model, recorded):
 )
 def test_agrees_with_weka_on_every_day(learners, recorded, ours, wekas):
     assert np.abs(predict(learners[ours], recorded) - recorded[wekas]).max() < 0.002
+
+
+def test_a_value_on_a_stumps_threshold_goes_wekas_way(learners):
+    # Lag 1 is 2.85 on these days, and a threshold 2.8499999999999996. Weka prints 9.048 for each.
+    tmin = stationbook.load("champion").data["tmin"]
+    X = lags(tmin, [1, 3, 4, 5, 6, 7, 8])[tmin.notna()].dropna()
+    train = X[: len(X) * 3 // 4]
+    model = learners["additive_regression"].fit(train, tmin[train.index])
+    predicted = model.predict(X.loc[["2012-09-17", "2013-10-01", "2013-10-11"]])
+    np.testing.assert_allclose(predicted, 9.048, atol=0.001)
 
 
 def test_unsmoothed_m5p_agrees_with_weka_on_every_day(recorded):
@@ -73,7 +86,9 @@ def test_random_subspace_has_wekas_mean_error_over_thirty_seeds(recorded):
 
 
 @pytest.mark.parametrize(
-    "model", [M5P(), WekaLinearRegression(), REPTree(), RandomSubspace(3)], ids=repr
+    "model",
+    [M5P(), WekaLinearRegression(), REPTree(), RandomSubspace(3), AdditiveRegression()],
+    ids=repr,
 )
 def test_follows_scikit_learns_conventions(model):
     check_estimator(model, on_skip=None)
@@ -125,11 +140,19 @@ def test_m5p_prunes_an_exact_line_to_one_equation():
     assert text == "always: LM1 (600 rows)\n\nLM1 = 1.00 + 2.00 * a - 1.00 * c"
 
 
-@pytest.mark.parametrize("model", [M5P(), WekaLinearRegression()], ids=repr)
+@pytest.mark.parametrize("model", [M5P(), WekaLinearRegression(), AdditiveRegression()], ids=repr)
 def test_nothing_to_learn_gives_the_mean(model):
     X, y = kinked(0)
     np.testing.assert_allclose(model.fit(X, np.full(len(X), 0.1)).predict(X), 0.1)
     np.testing.assert_allclose(model.fit(X * 0 + 0.1, y).predict(X), y.mean())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_additive_regression_is_scikit_learns_boosting_away_from_thresholds(seed):
+    X, y = kinked(seed)
+    theirs = GradientBoostingRegressor(n_estimators=30, learning_rate=0.3, max_depth=1).fit(X, y)
+    ours = AdditiveRegression(30, 0.3).fit(X, y)
+    np.testing.assert_allclose(ours.predict(X + 0.001), theirs.predict(X + 0.001), atol=1e-9)
 
 
 def test_linear_regression_is_least_squares_on_what_it_keeps():
@@ -163,7 +186,9 @@ def test_reptree_refills_its_leaves_from_all_rows_and_sends_ties_up():
     np.testing.assert_allclose(predicted, [y[:30].mean(), y[30:].mean(), y[30:].mean()])
 
 
-@pytest.mark.parametrize("model", [M5P(3), M5P(smoothing=-1), RandomSubspace(share=0)], ids=repr)
+@pytest.mark.parametrize(
+    "model", [M5P(3), M5P(smoothing=-1), RandomSubspace(share=0), AdditiveRegression(0)], ids=repr
+)
 def test_impossible_settings_are_refused(model):
     with pytest.raises(InputError):
         model.fit(*kinked(0))

@@ -1,9 +1,11 @@
 """The Taylor diagram."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.projections.polar import PolarAxes
 
 from stationbook.display.style import colour, colours
@@ -37,17 +39,32 @@ def taylor_diagram(scores: pd.DataFrame, ax: PolarAxes) -> PolarAxes:
     ax.text(np.pi / 4, 1.2 * reach, "Correlation", rotation=-45, ha="center", va="center")
 
     angle, radius = np.meshgrid(np.linspace(0, widest, 90), np.linspace(0, reach, 60))
-    distance = np.abs(radius * np.exp(1j * angle) - 1)
-    levels = [0.25, 0.5, 0.75, 1]
-    arcs = ax.contour(
-        angle, radius, distance, levels, colors="0.6", linewidths=0.7, linestyles="--"
-    )
-    arcs.clabel(fontsize=7)
+    _arcs(ax, angle, radius, np.abs(radius * np.exp(1j * angle) - 1), [0.25, 0.5, 0.75, 1])
 
     ax.plot(0, 1, "*", color=colour("observed"), markersize=12, clip_on=False, label="Observed")
-    looks = zip(colours(scores.index), cycle("osD^vPX<>"), strict=False)
-    for (model, row), (shade, marker) in zip(scores.iterrows(), looks, strict=True):
-        # Hollow markers stay visible where models coincide.
-        point = np.arccos(np.clip(row["r"], -1, 1)), row["sd_ratio"]
-        ax.plot(*point, marker, color=shade, fillstyle="none", mew=1.4, label=label(model))
+    _mark(ax, np.arccos(scores["r"].clip(-1, 1)), scores["sd_ratio"])
     return ax
+
+
+def taylor_detail(scores: pd.DataFrame, ax: Axes) -> Axes:
+    """The patch of `taylor_diagram` that holds the models, magnified on straight axes."""
+    _mark(ax, scores["sd_ratio"], scores["r"])
+    ax.margins(0.12)
+    ax.invert_yaxis()
+    ax.set(xlabel="Standard deviation / observed", ylabel="Correlation")
+    spread, r = np.meshgrid(np.linspace(*ax.get_xlim(), 60), np.linspace(*ax.get_ylim(), 60))
+    _arcs(ax, spread, r, np.sqrt(np.maximum(1 + spread**2 - 2 * spread * r, 0)), 4)
+    return ax
+
+
+def _arcs(ax: Axes, x: np.ndarray, y: np.ndarray, distance: np.ndarray, levels: Any) -> None:
+    arcs = ax.contour(x, y, distance, levels, colors="0.6", linewidths=0.7, linestyles="--")
+    arcs.clabel(fontsize=7)
+
+
+def _mark(ax: Axes, x: pd.Series, y: pd.Series) -> None:
+    """A marker for each model. Hollow ones stay visible where models coincide."""
+    for model, shade, marker in zip(x.index, colours(x.index), cycle("osD^vPX<>"), strict=False):
+        ax.plot(
+            x[model], y[model], marker, color=shade, fillstyle="none", mew=1.4, label=label(model)
+        )

@@ -22,9 +22,9 @@ class Friedman(NamedTuple):
 
 def _ranks(table: pd.DataFrame) -> pd.DataFrame:
     complete = table.dropna()
-    if complete.shape[1] < 3 or len(complete) < 2:
+    if complete.shape[1] < 2 or len(complete) < 2:
         raise InputError(
-            "A test of ranks needs at least three columns and two complete rows; there are "
+            "A test of ranks needs at least two columns and two complete rows; there are "
             f"{complete.shape[1]} and {len(complete)}."
         )
     return complete.rank(axis="columns")
@@ -40,9 +40,12 @@ def friedman(table: pd.DataFrame) -> Friedman:
         Incomplete rows are left out.
     """
     ranks = _ranks(table).to_numpy()
-    if np.ptp(ranks) == 0:
+    # Written out, since SciPy's refuses two columns, where this is the sign test.
+    centred, freedom = ranks - ranks.mean(), ranks.shape[1] - 1
+    if not centred.any():
         return Friedman(0.0, 1.0)
-    return Friedman(*map(float, stats.friedmanchisquare(*ranks.T)))
+    statistic = float(freedom * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum())
+    return Friedman(statistic, float(stats.chi2.sf(statistic, freedom)))
 
 
 def dunn(table: pd.DataFrame) -> pd.DataFrame:

@@ -67,7 +67,7 @@ def sentence(result: "Evaluation", contrast: pd.Series) -> str:
         "unclear": f"{ours} and {theirs} cannot be told apart",
     }
     evidence = f"95% interval {interval(contrast)}, {p_text(contrast['p_value'])}"
-    if contrast["outcome"] == "unclear" and contrast["lower"] * contrast["upper"] > 0:
+    if contrast["outcome"] == "unclear" and contrast["lower"] * contrast["upper"] > 1e-12:
         evidence += " once the number of models tried is allowed for"
     return (
         f"{claims[contrast['outcome']]}: {errors}, a skill of "
