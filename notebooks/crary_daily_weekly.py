@@ -47,43 +47,42 @@ seed = 0  # for the trials, the forests and the random split
 
 # %% tags=["hide-input"]
 import time
+from dataclasses import replace
 from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.stats import randint, uniform
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
-from sklearn.model_selection import ParameterSampler, ShuffleSplit
+from sklearn.model_selection import ParameterGrid, ShuffleSplit
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from stationbook import Holdout, evaluate
 from stationbook.chapter import Chapter
 from stationbook.display import figures
 from stationbook.display.style import colour
-from stationbook.display.words import label, listing, name_of, say, verdict
+from stationbook.display.words import label, name_of, say
 from stationbook.errors import CannotRun, InputError
-from stationbook.evaluation.backtest import backtest
 from stationbook.evaluation.hydrology import hydrological_scores
-from stationbook.evaluation.scores import score, skill, stack
+from stationbook.evaluation.scores import score, stack
 from stationbook.evaluation.significance import compare
-from stationbook.evaluation.splits import Holdout, InSample
+from stationbook.evaluation.splits import InSample
 from stationbook.evaluation.tuning import Tuned
 from stationbook.features.lags import autocorrelation, lags
 from stationbook.features.rows import study_period
 from stationbook.models.arima import ARIMA
-from stationbook.models.baselines import Climatology, DampedPersistence, Persistence
+from stationbook.models.baselines import Climatology
 from stationbook.models.thinned import Thinned
 
+# %%
 chapter = Chapter(
     "crary",
     globals(),
     needs={"variables": ["tmean"], "years": 4, "step": "week"},
     paper_site={"station": "open-meteo:48.05,-98.61", "start": "2000", "end": "2021"},
 )
-if not 1 <= max_lag <= 30:
-    raise InputError(f"max_lag must be 1 to 30, not {max_lag}.")
 record = chapter.read_station()
 
 # %% [markdown]
@@ -96,218 +95,199 @@ record = chapter.read_station()
 
 # %%
 period = study_period(record.data["tmean"], (2000, 2021), train_share=0.7, test_start=test_start)
-series = {"daily": record.data["tmean"]} if record.step == "day" else {}
-series["weekly"] = record.weekly().data["tmean"]
-series = {scale: values.loc[period.dates] for scale, values in series.items()}
-unit = {"daily": "day", "weekly": "week"}
-
-
-def early(rows):
-    return rows[rows.index < period.test_start]
-
+study = replace(record, data=record.data.loc[period.dates, ["tmean"]])
+studies = {"daily": study, "weekly": study.weekly()} if study.step == "day" else {"weekly": study}
+last_training_day = period.test_start - pd.Timedelta(days=1)
+early = {scale: studies[scale].data["tmean"][:last_training_day] for scale in studies}
+finest = next(iter(studies))
+later_years = Holdout(period.test_start)
 
 # %% tags=["remove-input"]
-for scale, values in series.items():
-    whole = lags(values, range(max_lag + 1)).dropna()
-    if len(early(whole)) < 60 or len(whole) - len(early(whole)) < 20:
+if not 1 <= max_lag <= 30:
+    raise InputError(f"max_lag must be 1 to 30, not {max_lag}.")
+for each in studies.values():
+    tested = lags(each.data, range(max_lag + 1)).dropna().index >= period.test_start
+    if (~tested).sum() < 60 or tested.sum() < 20:
         raise CannotRun(
-            f"This needs 60 training and 20 test {unit[scale]}s that each follow {max_lag} with "
-            f"no gap, but {record.name} has {len(early(whole))} and "
-            f"{len(whole) - len(early(whole))}."
+            f"This needs 60 training and 20 test {each.step}s that each follow {max_lag} with no "
+            f"gap, but {record.name} has {(~tested).sum()} and {tested.sum()}."
         )
+if "daily" not in studies:
+    chapter.empty("This record is weekly, so the daily half of the study is left out.")
 
 # %% [markdown]
 # ### Which lags?
 #
-# The paper picks its lags from the autocorrelation function (ACF) and the partial autocorrelation
-# function (PACF). The ACF at lag $k$ is the correlation between values $k$ steps apart. The PACF
-# is what lag $k$ adds once all the nearer lags are known. With thousands of rows almost any lag
-# is significant, so our rule also asks for a size: keep every lag up to the last whose PACF is
-# both outside the 5% limits and larger than 0.1, as far as `max_lag`.
+# A **lag** is an earlier value: lag 1 is the last one known. The paper picks its lags from the
+# autocorrelation function (ACF) and the partial autocorrelation function (PACF). The ACF at lag $k$
+# is the correlation between values $k$ steps apart. The PACF is what lag $k$ adds once all the
+# nearer lags are known. With thousands of rows almost any lag is significant, so our rule also asks
+# for a size: keep every lag up to the last whose PACF is both outside the 5% limits and larger than
+# 0.1, as far as `max_lag`.
 
 # %%
-memory, X, y = {}, {}, {}
-for scale, values in series.items():
-    memory[scale] = autocorrelation(early(values), 30)
+memory, last_lag = {}, {}
+for scale in studies:
+    memory[scale] = autocorrelation(early[scale], 30)
     strong = memory[scale].loc[:max_lag].query("abs(pacf) > limit and abs(pacf) > 0.1")
-    rows = lags(values, range(1, max(strong.index, default=1) + 1)).join(values).dropna()
-    X[scale], y[scale] = rows.drop(columns="tmean"), rows["tmean"]
+    last_lag[scale] = max(strong.index, default=1)
 
 # %% tags=["hide-input"]
-height = 0.6 + 2.1 * len(series)
-_, axes = plt.subplots(len(series), 2, figsize=(8, height), sharey=True, squeeze=False)
-for (left, right), scale in zip(axes, series, strict=True):
-    figures.correlogram(memory[scale], "acf", unit[scale], left).set_title(label(scale))
-    figures.correlogram(memory[scale], "pacf", unit[scale], right)
-    right.axvline(X[scale].shape[1] + 0.5, color="#555555", linestyle="--", linewidth=1)
-chapter.figure("autocorrelation", "ACF and PACF of the training years, with the last lag kept.")
-
-# %% tags=["remove-input"]
-used = {
-    scale: f"{'lag 1' if X[scale].shape[1] == 1 else f'lags 1 to {X[scale].shape[1]}'}"
-    for scale in series
-}
-train_rows = {scale: len(early(y[scale])) for scale in series}
-say(
-    "Bars inside the grey band could be chance, and lags left of the dashed line are kept. A "
-    "trough in the weekly ACF near 26 weeks comes from pairing one half of the year with the "
-    "other.\n\nThis run uses "
-    f"{'the paper’s years' if period.papers_years else 'the whole record'}, "
-    f"{period.start:%Y-%m-%d} to {period.end:%Y-%m-%d}, and tests from "
-    f"{period.test_start:%Y-%m-%d}.\n\n"
-    + "".join(
-        f"- {label(scale)}: **{used[scale]}**. Of {len(series[scale]):,} {unit[scale]}s, "
-        f"{train_rows[scale]:,} train and {len(y[scale]) - train_rows[scale]:,} test.\n"
-        for scale in series
-    )
-    + "- This record is weekly, so the daily half of the study is left out."
-    * ("daily" not in series)
-)
+_, axes = plt.subplots(len(studies), 2, figsize=(8, 2.4 * len(studies)), sharey=True, squeeze=False)
+for (left, right), scale in zip(axes, studies, strict=True):
+    figures.correlogram(memory[scale], "acf", studies[scale].step, left).set_title(label(scale))
+    figures.correlogram(memory[scale], "pacf", studies[scale].step, right)
+    right.axvline(last_lag[scale] + 0.5, color="#555555", linestyle="--", linewidth=1)
+kept = " and ".join(f"{last_lag[scale]} {scale}" for scale in studies)
+chapter.figure("autocorrelation", f"ACF and PACF of the training years. Lags kept: {kept}.")
 
 # %% [markdown]
-# ### Six models and their ranges
+# Bars inside the grey band could be chance, and lags left of the dashed line are kept. A trough in
+# the weekly ACF near 26 weeks comes from pairing one half of the year with the other.
 #
-# The authors worked in MATLAB, so their settings need translating.
+# A row of the features holds what is known at the end of its own day or week, and `evaluate` pairs
+# it with the next value. So lag 1 needs no shift.
+
+
+# %%
+def past(scale):
+    steps = range(1, last_lag[scale] + 1)
+    return lambda data: pd.DataFrame({f"tmean_lag{k}": data["tmean"].shift(k - 1) for k in steps})
+
+
+chapter.table(past("weekly")(studies["weekly"].data).dropna().tail(3).T, "predictors")
+
+# %% [markdown]
+# ### The models and their ranges
+#
+# Two of the paper's six models need a word. **ARIMA** predicts from $p$ past values and $q$ of its
+# own past errors, and $d=1$ makes it work on changes. It is fitted once, then fed each test value
+# after forecasting it, so it can remember more than the chosen lags. A kernel **SVR** compares
+# every row with every other, so a long record could take hours. `Thinned` bounds its training rows,
+# spread evenly over the years. Except at `quick` effort, it allows more than the paper's 5,600.
+#
+# Three choices are ours: the quantile tree predicts the median, the forest sees a third of the lags
+# at each split, and boosting uses scikit-learn's fast, binned trees of 11 leaves.
+
+# %% tags=["models"]
+models = {
+    "tree": DecisionTreeRegressor(random_state=seed),
+    "quantile_tree": DecisionTreeRegressor(criterion="absolute_error", random_state=seed),
+    "gradient_boosting": HistGradientBoostingRegressor(max_leaf_nodes=11, early_stopping=False),
+    "arima": ARIMA(),
+    "random_forest": RandomForestRegressor(max_features=1 / 3, random_state=seed),
+    "svr": Thinned(SVR(), max_rows=chapter.by_effort(quick=2000, standard=6000, paper=6000)),
+}
+
+# %% [markdown]
+# The authors worked in MATLAB, so their ranges need translating.
 #
 # | Model | The paper's range | In Python |
 # |---|---|---|
 # | SVR | `BoxConstraint` 0.7–1 | `C` |
-# | | `KernelScale` $s$, 0.8–1 | `gamma` $=1/s^2$, so 1 to 1.5625 |
+# | | `KernelScale` $s$, 0.8–1 | `gamma` $=1/s^2$ |
 # | | `Epsilon` 0.6–1 | `epsilon`, which we read as °C |
-# | Decision tree | `MaxNumSplits` 1–8; depth 5–10 | `max_leaf_nodes` 2–9; `max_depth` |
+# | Decision tree | `MaxNumSplits` 1–8; depth 5–10 | `max_leaf_nodes`, one more; `max_depth` |
 # | Random forest | 20–100 trees; leaves of 1–5 rows | `n_estimators`; `min_samples_leaf` |
 # | Gradient boosting | 1–150 trees; learning rate 0–1 | `max_iter`; `learning_rate` |
-# | Quantile tree | not on our page | leaves of 5–100 rows, predicting the median |
-# | ARIMA | not on our page | $p$ 1–10, $d$ 0–1, $q$ 0–4 |
+# | Quantile tree, ARIMA | not on our page | our own ranges |
 #
 # The paper scales its data to run from 0 to 1. On that scale an `Epsilon` of 0.6 would forgive
-# nearly any error, which is why we read it as degrees and divide by the range of the training
-# values. We also choose to give the forest a third of the lags at each split, and to boost trees of
-# 11 leaves with scikit-learn's fast, binned method. A quantile tree minimises the absolute error
-# when its quantile is the median.
-#
-# Each trial is one random draw from these ranges. Lower efforts draw fewer, above all for the
-# three slow models.
+# nearly any error, which is why we read it as degrees, and divide by the span of the training
+# values. Each range below ends with its most flexible value; `quick` effort cuts two short.
+
 
 # %%
-few = chapter.by_effort(quick=2, standard=3, paper=100)
-many = chapter.by_effort(quick=5, standard=10, paper=100)
-most_trees = chapter.by_effort(quick=30, standard=100, paper=100)
-orders = chapter.by_effort(
-    quick=[(3, 0, 0), (1, 1, 1)],
-    standard=[(3, 0, 0), (2, 1, 1), (2, 0, 2)],
-    paper=list(product(range(1, 11), (0, 1), range(5))),
-)
+most_terms = chapter.by_effort(quick=3, standard=10, paper=10)
+most_trees = chapter.by_effort(quick=25, standard=100, paper=100)
 
 
-def draw(trials, **ranges):
-    return list(ParameterSampler(ranges, trials, random_state=seed))
-
-
-def between(low, high):
-    return uniform(low, high - low)
+def ranges(scale):
+    span = early[scale].max() - early[scale].min()
+    return {
+        "tree": {"max_leaf_nodes": range(2, 10), "max_depth": range(5, 11)},
+        "quantile_tree": {"min_samples_leaf": range(100, 4, -1)},
+        "gradient_boosting": {
+            "max_iter": range(1, 151),
+            "learning_rate": np.linspace(0.01, 1, 100),
+        },
+        "arima": {"order": list(product(range(1, most_terms + 1), (1, 0), range(5)))},
+        "random_forest": {
+            "n_estimators": range(20, most_trees + 1),
+            "min_samples_leaf": range(5, 0, -1),
+        },
+        "svr": {
+            "estimator__C": np.linspace(0.7, 1, 7),
+            "estimator__gamma": 1 / np.linspace(1, 0.8, 5) ** 2,
+            "estimator__epsilon": np.linspace(1, 0.6, 5) / span,
+        },
+    }
 
 
 # %% [markdown]
-# `Tuned` scales the rows, runs the trials, keeps the one with the lowest RMSE on the rows that
-# `judge` picks, and returns its forecasts in degrees. Two models need a word more.
-#
-# **ARIMA** predicts from past values and from its own past errors; $p$ and $q$ count those terms,
-# and $d=1$ makes it work on changes. It is fitted once, then fed each test value after forecasting
-# it. Scaling would not alter it. Its likelihood can have several peaks, so one order may fit well
-# in one experiment and poorly in the next.
-#
-# A kernel **SVR** compares every row with every other, so a long record could take hours.
-# `Thinned` bounds it to `svr_rows` training rows, spread evenly over the years. Except at quick
-# effort, the bound is above the paper's 5,600 or so.
+# A **trial** is one draw from a model's ranges, with no repeats. Lower efforts draw fewer, above
+# all for the slow models. One trial is always the most flexible corner. A hundred trials judged by
+# training error end near there, so a few trials then measure much the same recipe.
 
 # %%
-svr_rows = chapter.by_effort(quick=2000, standard=6000, paper=6000)
+many = chapter.by_effort(quick=4, standard=12, paper=100)
+few = chapter.by_effort(quick=2, standard=3, paper=100)
 
 
-def models(scale, judge):
-    def tuned(model, trials):
-        scalers = {"transformer": MinMaxScaler(), "target_transformer": MinMaxScaler()}
-        return Tuned(model, trials, cv=judge, **scalers)
-
-    degree = 1 / np.ptp(early(y[scale]))
-    tube = between(0.6 * degree, degree)
-    svr = tuned(SVR(), draw(few, C=between(0.7, 1), gamma=between(1, 1.5625), epsilon=tube))
-    return {
-        "tree": tuned(
-            DecisionTreeRegressor(random_state=seed),
-            draw(many, max_leaf_nodes=randint(2, 10), max_depth=randint(5, 11)),
-        ),
-        "quantile_tree": tuned(
-            DecisionTreeRegressor(criterion="absolute_error", random_state=seed),
-            draw(many, min_samples_leaf=randint(5, 101)),
-        ),
-        "gradient_boosting": tuned(
-            HistGradientBoostingRegressor(max_leaf_nodes=11, early_stopping=False),
-            draw(many, max_iter=randint(1, 151), learning_rate=between(0, 1)),
-        ),
-        "arima": Tuned(ARIMA(step=series[scale].index.freq), {"order": orders}, cv=judge),
-        "random_forest": tuned(
-            RandomForestRegressor(max_features=1 / 3, random_state=seed),
-            draw(few, n_estimators=randint(20, most_trees + 1), min_samples_leaf=randint(1, 6)),
-        ),
-        "svr": Thinned(svr, svr_rows),
-    }
+def trials(name, scale):
+    grid = ParameterGrid(ranges(scale).get(name, {}))
+    count = few if name in ("arima", "random_forest", "svr") else many
+    corner = len(grid) - 1
+    drawn = [corner, *np.random.default_rng(seed).permutation(corner)[: count - 1]]
+    return [{key: [value] for key, value in grid[number].items()} for number in drawn]
 
 
 # %% tags=["remove-input"]
-chapter.settings(
-    {
-        "Trials of each tree and of boosting": (many, 100),
-        "Trials of the SVR and of the forest": (few, 100),
-        "Trials of ARIMA": (len(orders), 100),
-        "Trees in the forest": (f"20 to {most_trees}", "20 to 100"),
-        "Training rows for the SVR": (f"at most {svr_rows:,}", "about 5,600 days"),
-        "Lags": ("; ".join(f"{scale}, {used[scale]}" for scale in series), "by ACF and PACF"),
-    }
-)
+settings = {f"Trials of {name_of(name)}": (len(trials(name, "weekly")), 100) for name in models}
+chapter.settings(settings | {f"Lags, {s}": (last_lag[s], "by ACF and PACF") for s in studies})
 if effort == "paper":
     began = time.perf_counter()
-    for scale in series:
-        ARIMA((5, 1, 2), series[scale].index.freq).fit(early(X[scale]), early(y[scale]))
-    # Three experiments, of which the random one is slower; the other models run alongside.
-    minutes = (time.perf_counter() - began) * len(orders) * 4 / 60
+    for values in early.values():
+        sample = lags(values, [0, 1]).dropna()
+        ARIMA((8, 0, 3)).fit(sample[["tmean_lag1"]], sample["tmean_lag0"])
+    minutes = (time.perf_counter() - began) * few * 12 / 60
     print(f"Estimate: about {np.ceil(minutes):.0f} min, from timing one ARIMA trial at each scale.")
+
+# %% [markdown]
+# `Tuned` scales the rows, runs the trials, keeps the one with the lowest RMSE on the rows that the
+# `judge` picks, and returns its forecasts in degrees. Scaling would not alter ARIMA.
+
+
+# %%
+def tuned(name, scale, judge):
+    scaler = None if name == "arima" else MinMaxScaler()
+    scalers = {"transformer": scaler, "target_transformer": scaler}
+    return Tuned(models[name], trials(name, scale), cv=judge, **scalers)
+
+
+def winning_rmse(fit):
+    return -fit.model.cv_results_["mean_test_score"][fit.model.best_index_]
+
+
+def run(scale, judge, split):
+    searches = {name: tuned(name, scale, judge) for name in models}
+    more = {"inspect": winning_rmse, "store": chapter.store}
+    return evaluate(searches, studies[scale], features=past(scale), split=split, **more)
+
 
 # %% [markdown]
 # ### The published recipe
 #
 # The paper keeps the trial with the lowest error **on the training rows**, so the judge is
-# `InSample`. We score three baselines on the same test rows: **persistence** (no change),
-# **climatology** (the normal for the date) and **damped persistence** (the normal, plus the share
-# of the last departure from normal that usually lasts).
+# `InSample`. `evaluate` adds the [baselines](../book/concepts/baselines.md), among them
+# **persistence** (no change) and **damped persistence** (the normal, plus the share of the last
+# departure from normal that usually lasts).
 
 # %%
-baselines = {
-    "persistence": Persistence(),
-    "climatology": Climatology(),
-    "damped_persistence": DampedPersistence(),
-}
-experiments, searches = {}, {}
-
-
-def search_of(fit):
-    search = fit.model.estimator_ if fit.name == "svr" else fit.model
-    return pd.DataFrame(search.cv_results_).eval("rmse = -mean_test_score")
-
-
-def run(name, scale, judge, split):
-    common = {"horizon": 1, "baselines": baselines, "inspect": search_of, "store": chapter.store}
-    experiments[name], found = backtest(
-        models(scale, judge), X[scale], y[scale], split=split, **common
-    )
-    searches[name] = {
-        model: trials.nsmallest(1, "rmse").iloc[0] for model, (trials,) in found.items()
-    }
-
-
-for scale in series:
-    run(scale, scale, InSample(), Holdout(period.test_start))
+published = {scale: run(scale, InSample(), later_years) for scale in studies}
+chapter.keep(**published)
+for result in published.values():
+    say(result.sample)
 
 # %% [markdown]
 # The paper reports the RMSE, the mean absolute error (MAE), the correlation $r$, and Theil's
@@ -316,300 +296,345 @@ for scale in series:
 # U = \frac{\sqrt{\sum (p-o)^2}}{\sqrt{\sum p^2} + \sqrt{\sum o^2}},
 # $$
 #
-# which runs from 0, when predictions $p$ match observations $o$, to 1. Its daily SVR had an RMSE
-# of 3.592 °C, an MAE of 2.745 °C, $r = 0.964$ and $U = 0.127$. At the weekly scale its decision
-# tree and SVR led.
+# which runs from 0, when predictions $p$ match observations $o$, to 1. The abstract gives these for
+# the daily SVR alone. At the weekly scale it says that the decision tree and SVR led. Compare the
+# best model's $r$ with that of persistence: where seasons are strong, it comes almost free.
 
 # %%
 measures = ["rmse", "mae", "r", "theil_u"]
-scores = {scale: hydrological_scores(experiments[scale]).sort_values("rmse") for scale in series}
-for scale in series:
-    table = scores[scale][measures].rename(index=label).rename_axis(label(scale))
-    chapter.table(table, f"{scale}_scores", digits=3)
+for scale, result in published.items():
+    table = hydrological_scores(result.predictions)[measures].sort_values("rmse")
+    if scale == "daily":
+        table.loc["The paper's SVR"] = [chapter.paper(each, "daily")["svr"] for each in measures]
+    chapter.table(table.rename(index=label).rename_axis(label(scale)), f"{scale}_scores", digits=3)
 
-# %% tags=["remove-input"]
-six = list(searches["weekly"])
-ranking = {scale: scores[scale]["rmse"][six].sort_values() for scale in series}
-best = {scale: ranking[scale].index[0] for scale in series}
-say(
-    " ".join(
-        f"At the {scale} scale the best of the six is **{name_of(best[scale])}**, with an RMSE of "
-        f"{ranking[scale].iloc[0]:.2f} °C, followed by {name_of(ranking[scale].index[1])} with "
-        f"{ranking[scale].iloc[1]:.2f} °C. Persistence has "
-        f"{scores[scale].rmse['persistence']:.2f} °C and a correlation of "
-        f"{scores[scale].r['persistence']:.3f}."
-        for scale in series
-    )
-    + " Where seasons are strong, a high correlation comes almost free."
+# %% [markdown]
+# Here is the end of the test, with the best model and the worst. A small tree has only a few
+# answers, so it moves in steps. Look also at the sudden turns in the black line. A model that sees
+# only this station's past cannot see a front coming, so it tends to turn one step late.
+
+# %%
+ranking = {s: published[s].scores()["rmse"][list(models)].sort_values() for s in studies}
+_, axes = plt.subplots(len(studies), 1, figsize=(8, 2.6 * len(studies)), squeeze=False)
+for (ax,), (scale, result) in zip(axes, published.items(), strict=True):
+    last = result.predictions[result.predictions["date"].isin(result.test_days[-100:])]
+    figures.series(last, ranking[scale].index[[0, -1]].unique(), ax)
+    ax.set(title=label(scale), ylabel="Mean (°C)")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
+chapter.figure(
+    "series", f"Forecasts and observations. {label(ranking[scale].idxmin())} is best weekly."
 )
 
 # %% [markdown]
-# Here is the end of the test, with the SVR and the decision tree.
-
-# %% tags=["hide-input"]
-_, axes = plt.subplots(len(series), 1, figsize=(8, height), squeeze=False)
-for (ax,), scale in zip(axes, series, strict=True):
-    last = experiments[scale][experiments[scale]["date"].isin(y[scale].index[-100:])]
-    figures.series(last, ["svr", "tree"], ax).set(title=label(scale), ylabel="Mean (°C)")
-figures.legend_above(ax)
-chapter.figure("series", "Observed values and two models' forecasts at the end of the test.")
-
-# %% [markdown]
-# A tree with at most nine leaves has at most nine answers, so it moves in steps. Look also at the
-# sudden turns in the black line. A model that sees only this station's past cannot see a front
-# coming, so it tends to turn one step late.
-#
 # ## What is that score made of?
 #
 # ### Training error is a generous judge
 #
 # The authors knew the risk in their rule: they add that a model's training and test scores should
-# be close, though our page gives no limit. Here are both, for the trials that were kept.
+# be close, though our page gives no limit. Here are both, for the trials that were kept. A long bar
+# marks a model that has learned noise, or test years unlike the training years.
 
 # %%
-gaps = {}
-_, axes = plt.subplots(1, len(series), figsize=(8, 3.2), sharey=True, squeeze=False)
-for ax, scale in zip(axes[0], series, strict=True):
-    fitted = {model: winner["rmse"] for model, winner in searches[scale].items()}
-    gaps[scale] = pd.DataFrame({"training": fitted, "test": ranking[scale]}).loc[six]
-    figures.experiment_dots(gaps[scale], f"{label(scale)} RMSE (°C)", ax)
-chapter.figure("training_and_test", "Each model's RMSE on its training rows and on the test rows.")
-
-# %% tags=["remove-input"]
-first = next(iter(series))
-gap = gaps[first].eval("test - training")
-keenest = gaps[first]["training"].idxmin()
-say(
-    "A long line marks a model that has learned noise, or test years unlike the training years. At "
-    f"the {first} scale, test less training RMSE runs from {gap.min():+z.2f} °C for "
-    f"{name_of(gap.idxmin())} to {gap.max():+z.2f} °C for {name_of(gap.idxmax())}. The lowest "
-    f"training error belongs to {name_of(keenest)}, which is number "
-    f"{ranking[first].index.get_loc(keenest) + 1} of six on the test."
-)
+_, axes = plt.subplots(1, len(studies), figsize=(8, 3.4), sharey=True, squeeze=False)
+for ax, (scale, result) in zip(axes[0], published.items(), strict=True):
+    fitted = pd.DataFrame(result.found, index=["training"]).T.assign(test=ranking[scale])
+    figures.experiment_dots(fitted, f"{label(scale)} RMSE (°C)", ax)
+widest = (fitted["test"] - fitted["training"]).fillna(0).idxmax()
+chapter.figure("training_and_test", f"Training and test RMSE; {name_of(widest)} rises most weekly.")
 
 # %% [markdown]
 # Using the test scores to turn a trial down would let them into the choice, and they would no
 # longer be a clean test. There is a way to get the same protection without them: hold back the last
 # fifth of the **training** rows, judge the trials there, and refit the winner on all the training
-# rows. The trials and the test rows stay the same. The table shows what each judge kept, with
-# `epsilon` on the scale from 0 to 1.
+# rows. The trials and the test rows stay the same.
 
 # %%
-for scale in series:
-    dates = early(y[scale]).index
-    held_back = Holdout(dates[len(dates) * 4 // 5])
-    run(f"{scale}_validated", scale, held_back, Holdout(period.test_start))
+held_back = {}
+for scale, result in published.items():
+    held_back[scale] = Holdout(f"{result.training[len(result.training) * 4 // 5]:%Y-%m-%d}")
 
+# %% tags=["aside"]
+validated = {scale: run(scale, held_back[scale], later_years) for scale in studies}
+chapter.keep(**{f"{scale}_validated": validated[scale] for scale in studies})
 
-# %% tags=["remove-input"]
-def written(settings):
-    return ", ".join(
-        f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
-        for name, value in settings.items()
-    )
-
-
-judges = {"": "Kept by training error", "_validated": "Kept by held-back error"}
-kept = pd.DataFrame(
-    {
-        heading: {(s, m): written(searches[s + ending][m]["params"]) for s in series for m in six}
-        for ending, heading in judges.items()
-    }
-)
-change = pd.concat(
-    {s: score(experiments[f"{s}_validated"])["rmse"][six] - ranking[s][six] for s in series}
-)
-kept["Change in test RMSE (°C)"] = change
-chapter.table(kept.rename_axis(["scale", "model"]), "kept_settings", digits=3)
-moved = change[change.abs() > 1e-9]
-say(
-    "Both judges led to the same forecasts here. With more trials they have more to disagree on."
-    if moved.empty
-    else f"The new judge changed {len(moved)} of the {len(change)} choices, and "
-    f"{(moved < 0).sum()} of those lowered the test RMSE. The largest change is "
-    f"{moved[moved.abs().idxmax()]:+z.2f} °C, for {moved.abs().idxmax()[0]} "
-    f"{name_of(moved.abs().idxmax()[1])}."
-)
+# %% tags=["aside"]
+change = pd.DataFrame({s: validated[s].scores()["rmse"] - ranking[s] for s in studies})
+change = change.loc[list(models)].rename(columns=lambda s: f"{label(s)}: change in test RMSE (°C)")
+chapter.table(change, "change_of_judge")
 
 # %% [markdown]
-# Training error favours whichever trial bends most: the smallest leaves, the most trees, the
-# fastest learning. That does little harm where a range is narrow, as the paper's are for the SVR
-# and the decision tree. The wider the range, the more the judge matters. A held-back judge can err
-# too, since it sees only a few years.
-#
+# A negative change is a gain from the new judge. Training error favours whichever trial bends most:
+# the smallest leaves, the most trees, the fastest learning. That does little harm where a range is
+# narrow, as the paper's are for the SVR and the decision tree. The wider the range, the more the
+# judge matters, so a contest judged this way partly ranks the ranges. A held-back judge can err
+# too, since it sees only a few years. The folded table shows what each kept, with `epsilon` on the
+# scale from 0 to 1.
+
+# %% tags=["hide-cell", "aside"]
+judges = {"Kept by training error": published, "Kept by held-back error": validated}
+choices = {
+    heading: pd.concat(
+        {s: results[s].settings.reindex(columns=["chose"])["chose"] for s in studies}
+    )
+    for heading, results in judges.items()
+}
+chapter.table(pd.DataFrame(choices).rename_axis(["scale", "model"]), "kept_settings")
+
+# %% [markdown]
 # ### A random split
 #
 # The paper's second scenario draws the test rows at random from all the years, so that training and
 # test share one climate. We keep the lags and the published judge. ARIMA needs an unbroken
 # calendar, so we fit it with the test rows left blank; it still forecasts each from the past alone.
 
-# %%
-for scale in series:
-    run(f"{scale}_random", scale, InSample(), ShuffleSplit(1, test_size=0.3, random_state=seed))
-chapter.keep(**experiments)
+# %% tags=["aside"]
+at_random = ShuffleSplit(1, test_size=0.3, random_state=seed)
+shuffled = {scale: run(scale, InSample(), at_random) for scale in studies}
+chapter.keep(**{f"{scale}_random": shuffled[scale] for scale in studies})
 
-# %%
-rmse = score(stack(**experiments))["rmse"].unstack("experiment").loc[[*six, *baselines]]
-ways = {"": "As published", "_validated": "Held-back judge", "_random": "Random split"}
-_, axes = plt.subplots(1, len(series), figsize=(8, 4), sharey=True, squeeze=False)
-for ax, scale in zip(axes[0], series, strict=True):
-    dots = pd.DataFrame({name: rmse[scale + ending] for ending, name in ways.items()})
-    figures.experiment_dots(dots, f"{label(scale)} RMSE (°C)", ax)
-chapter.figure("three_experiments", "Each model's test RMSE in the three experiments.")
+# %% tags=["aside"]
+ways = {"As published": published, "Held-back judge": validated, "Random split": shuffled}
+_, axes = plt.subplots(1, len(studies), figsize=(8, 4.2), sharey=True, squeeze=False)
+for ax, scale in zip(axes[0], studies, strict=True):
+    rmse = pd.DataFrame({way: results[scale].scores()["rmse"] for way, results in ways.items()})
+    rmse = rmse.loc[[*models, "persistence", "damped_persistence"]]
+    figures.experiment_dots(rmse, f"{label(scale)} RMSE (°C)", ax)
+leader = name_of(rmse["Random split"].idxmin())
+chapter.figure("three_experiments", f"RMSE in three experiments; {leader} leads on random weeks.")
 
-# %% tags=["remove-input"]
-shift = {scale: rmse[f"{scale}_random"] - rmse[scale] for scale in series}
-say(
-    " ".join(
-        f"At the {scale} scale, the random split changes the RMSE of the six models by "
-        f"{shift[scale][six].median():+z.2f} °C at the median, and that of persistence by "
-        f"{shift[scale]['persistence']:+z.2f} °C."
-        for scale in series
+# %% tags=["remove-input", "aside"]
+for scale in studies:
+    shift = shuffled[scale].scores()["rmse"] - published[scale].scores()["rmse"]
+    say(
+        f"At the {scale} scale, the random split changes the models' RMSE by "
+        f"{shift[list(models)].median():+z.2f} °C at the median, and that of persistence by "
+        f"{shift['persistence']:+z.2f} °C."
     )
-    + " Persistence learns nothing, so its change comes only from being tested on other rows. "
-    "Subtract it before crediting the split with anything."
-)
 
 # %% [markdown]
-# A random split cannot say how a model will do in years to come, since it trains on rows from after
-# each test row. It also puts each test value among the lags of some training rows; see
-# [leakage](../book/concepts/leakage.md).
-#
+# Persistence learns nothing, so its change comes only from being tested on other rows. Subtract it
+# before crediting the split with anything. A random split cannot say how a model will do in years
+# to come, since it trains on rows from after each test row. It also puts each test value among the
+# lags of some training rows; see [leakage](../book/concepts/leakage.md). The folded table has the
+# paper's four measures for every experiment.
+
+# %% tags=["hide-cell", "aside"]
+runs = {f"{label(s)}, {way.lower()}": ways[way][s].predictions for s in studies for way in ways}
+chapter.table(hydrological_scores(stack(**runs))[measures], "all_scores", digits=3)
+
+# %% [markdown]
 # ### Some months are harder
 #
 # The authors conclude that the errors depend strongly on how variable the temperature is, month by
-# month. We set the SVR's error in each calendar month beside the standard deviation of that
-# month's observations, over the test years.
+# month. We follow their winner, if it is among our models, and set its error in each calendar month
+# beside the standard deviation of that month's observations, over the test years.
 
 # %%
+followed = "svr" if "svr" in models else ranking["weekly"].idxmin()
 by_month = {}
-for scale in series:
-    rows = experiments[scale].assign(month=experiments[scale]["date"].dt.month)
+for scale, result in published.items():
+    rows = result.predictions.assign(month=result.predictions["date"].dt.month)
     by_month[scale] = score(rows, by="month")["rmse"].unstack("model").sort_index()
     by_month[scale]["spread"] = rows.groupby("month")["observed"].std(ddof=0)
 
 # %% tags=["hide-input"]
-_, axes = plt.subplots(1, len(series), sharey=True, squeeze=False)
+_, axes = plt.subplots(1, len(studies), sharey=True, squeeze=False)
 for ax, (scale, table) in zip(axes[0], by_month.items(), strict=True):
     ax.bar(table.index, table["spread"], color="#DDDDDD", label="SD of the observations")
-    for model in ["svr", "persistence"]:
-        ax.plot(table[model], "o-", color=colour(model), label=f"RMSE of {name_of(model)}")
+    for name in [followed, "persistence"]:
+        ax.plot(table[name], "o-", color=colour(name), label=f"RMSE of {name_of(name)}")
     ax.set(title=label(scale), xlabel="Month", xticks=range(1, 13))
 axes[0, 0].set_ylabel("Error or spread (°C)")
 figures.legend_above(ax)
-chapter.figure("by_month", "Errors in each calendar month, over bars of that month's variability.")
+hardest = pd.Timestamp(2000, table[followed].idxmax(), 1).month_name()
+chapter.figure("by_month", f"Errors and variability by month. Weekly errors peak in {hardest}.")
 
 # %% tags=["remove-input"]
-sentences = []
 for scale, table in by_month.items():
-    low, high = (pd.Timestamp(2000, m, 1) for m in table["svr"].agg(["idxmin", "idxmax"]))
-    link = table["svr"].corr(table["spread"]) if len(table) > 3 else np.nan
-    sentences.append(
-        f"The SVR's {scale} RMSE runs from {table['svr'].min():.2f} °C in {low.month_name()} to "
-        f"{table['svr'].max():.2f} °C in {high.month_name()}."
-        + f" Across the months its correlation with the spread is {link:.2f}, which "
-        f"{'bears out' if link > 0.6 else 'gives little support to'} the paper's conclusion."
-        * bool(np.isfinite(link))
-    )
-say(
-    " ".join(sentences)
-    + " If the hard months are hard for persistence too, the cause lies in the weather. For the "
-    "same reason, an RMSE from one climate is no yardstick for another."
-)
+    if len(table) > 5:
+        link = table[followed].corr(table["spread"])
+        say(
+            f"Across the months, the {scale} RMSE has a correlation of {link:.2f} with the spread, "
+            f"which {'bears out' if link > 0.6 else 'gives little support to'} that conclusion."
+        )
 
 # %% [markdown]
+# If the hard months are hard for persistence too, the cause lies in the weather. For the same
+# reason, an RMSE from one climate is no yardstick for another.
+#
 # ## Does it hold at this station?
 #
 # We take the models chosen on held-back years, and set each against damped persistence. The bars
 # are 95% intervals from resampling runs of test rows; see
-# [comparing models](../book/concepts/comparing.md).
+# [comparing models](../book/concepts/comparing.md). One wholly left of the line is a real gain.
 
-# %%
-validated = {scale: experiments[f"{scale}_validated"] for scale in series}
-against = {scale: compare(validated[scale], "damped_persistence", "rmse") for scale in series}
-_, axes = plt.subplots(len(series), 1, figsize=(8, 2.8 * len(series)), squeeze=False)
-for (ax,), scale in zip(axes, series, strict=True):
-    shown = against[scale].sort_values("difference")
-    figures.differences(shown, "damped_persistence", "RMSE", ax).set_title(label(scale))
-chapter.figure("differences", "Each model's RMSE less that of damped persistence, with intervals.")
+# %% tags=["aside"]
+_, axes = plt.subplots(len(studies), 1, figsize=(8, 2.6 * len(studies)), squeeze=False)
+for (ax,), (scale, result) in zip(axes, validated.items(), strict=True):
+    gaps = compare(result.predictions, "damped_persistence", "rmse").loc[[*models, "persistence"]]
+    figures.differences(gaps.sort_values("difference"), "damped_persistence", "RMSE", ax)
+    ax.set_title(label(scale))
+chapter.figure("differences", f"RMSE less the baseline's. Weekly: {result.compare(metric='rmse')}")
 
-# %% tags=["remove-input"]
-findings = ["A bar wholly left of the line is a real gain."]
-for scale, rows in validated.items():
-    rival = rmse[f"{scale}_validated"][six].drop("svr").idxmin()
-    findings.append(
-        f"At the **{scale}** scale, the SVR's skill in RMSE against plain persistence is "
-        f"{skill(rows, 'persistence', 'rmse')['svr']:+z.1%}. Its strongest rival among the six is "
-        f"{name_of(rival)}.\n\n"
-        + "".join(
-            f"- {verdict(compare(rows, other, 'rmse'), 'svr', other, 'RMSE')}\n"
-            for other in [*baselines, rival]
-        )
-    )
-say("\n\n".join(findings))
+# %% tags=["aside"]
+for scale, result in validated.items():
+    sentences = [result.compare(followed, rival, metric="rmse") for rival in ("persistence", None)]
+    chapter.verdict(f"{label(scale)}: {' '.join(sentences)}")
 
 # %% [markdown]
-# The six models were never told the date. From a few lags they must guess both the season and which
-# way it is heading, which damped persistence simply looks up. That tends to count for more over a
-# week than over a day, because the weather's own memory has had longer to fade. Here is the chapter
-# in one table, following the paper's winning model.
+# That contest is not quite fair: the models were never told the date. From a few lags they must
+# guess both the season and which way it is heading, which damped persistence simply looks up. So we
+# give the model that we follow what the baseline knows: the normal for the next step, and the
+# present departure from normal. (ARIMA could not use them: it reads nothing but lags.)
+
 
 # %%
-chapter.headline("rmse", recipe=(first, "svr"), past_only=(f"{first}_validated", "svr"))
+def with_date(scale):
+    values = early[scale].dropna()
+    normal = Climatology(trend="auto").fit(values.to_frame(), values)
+    return lambda data: past(scale)(data).assign(
+        next_normal=normal.predict(data.shift(freq=early[scale].index.freq)),
+        departure=data["tmean"] - normal.predict(data),
+    )
+
+
+# %% tags=["headline"]
+for scale in studies:
+    search = {followed: tuned(followed, scale, held_back[scale])} if followed != "arima" else {}
+    options = {"features": with_date(scale), "split": later_years, "store": chapter.store}
+    dated = evaluate(search, studies[scale], **options)
+    chapter.keep(**{f"{scale}_with_date": dated})
+    if search:
+        chapter.verdict(f"{label(scale)}, with the date: {dated.compare(metric='rmse')}")
+
+# %% [markdown]
+# The date tends to count for more over a week than over a day, because the weather's own memory has
+# had longer to fade. Here is the chapter in one table: the paper's recipe, and then that last,
+# even contest.
+
+# %% tags=["headline"]
+chapter.headline("rmse", recipe=(finest, "svr"), past_only=(f"{finest}_with_date", "svr"))
+
+# %% [markdown]
+# The paper's own claim is a ranking of its models, at the daily scale and under its own judge. We
+# test the SVR against the best of the models that read the same lags. ARIMA's result is given too,
+# but does not decide: its orders are our choice, and they let it remember more days.
+
+# %%
+rivals = ranking[finest].drop(["svr", "arima"], errors="ignore")
+if "daily" not in studies:
+    outcome, evidence = "unclear", "This record is weekly, and the claim is about days."
+elif "svr" not in models or rivals.empty:
+    outcome, evidence = "unclear", "The SVR, or every rival, was left out of this run."
+else:
+    outcome = published["daily"].contrast("svr", rivals.idxmin(), metric="rmse")["outcome"]
+    evidence = published["daily"].compare("svr", rivals.idxmin(), metric="rmse")
+    if "arima" in models:
+        evidence += f" ARIMA, which remembers more days, has {ranking['daily']['arima']:.2f} °C."
+
+# %%
+claim = "From the last few days, support vector regression forecasts tomorrow better than trees do."
+chapter.conclude(claim, "a forecast a day ahead", outcome, evidence)
 
 # %% [markdown]
 # ## Exercises
 
-# %% [markdown] tags=["exercise"] mistake="Adding 273.15 to the observations or to the predictions alone. Both change unit, so the errors stay the same."
+# %% [markdown] tags=["exercise"]
 # ### 1. Theil's U in kelvin
 #
-# Convert both the observed and the predicted values in `experiments["weekly"]` to kelvin. Put the
-# SVR's `theil_u` from `hydrological_scores` in `u_kelvin`. Has the forecast improved?
+# Convert both the observed and the predicted values in `published["weekly"].predictions` to kelvin.
+# Put the `theil_u` of `persistence`, from `hydrological_scores`, in `u_in_kelvin`. Has the forecast
+# improved?
 
-# %% tags=["solution", "hide-cell"] answer="u_kelvin"
-kelvin = experiments["weekly"].copy()
-kelvin[["observed", "predicted"]] += 273.15
-u_kelvin = hydrological_scores(kelvin).loc["svr", "theil_u"]
+# %% tags=["solution", "hide-cell"] answer="u_in_kelvin"
+celsius = published["weekly"].predictions
+kelvin = celsius.assign(observed=celsius.observed + 273.15, predicted=celsius.predicted + 273.15)
+u_in_kelvin = hydrological_scores(kelvin).theil_u["persistence"]
 say(
-    f"U goes from {scores['weekly'].theil_u['svr']:.4f} to {u_kelvin:.4f} with the very same "
-    "errors. It divides by the distance from an arbitrary zero, so it also flatters a warm "
-    "station."
+    f"U goes from {hydrological_scores(celsius).theil_u['persistence']:.4f} to {u_in_kelvin:.4f} "
+    "with the same errors. It divides by the distance from an arbitrary zero, so it also flatters "
+    "a warm station."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Reading the RMSE that the judge saw, which is a training error, instead of the backtest's RMSE on the test rows."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_observed_only():
+    """Only the observations were converted. Both change unit, so the errors stay the same."""
+    return hydrological_scores(celsius.assign(observed=kelvin.observed)).theil_u["persistence"]
+
+
+def right_from_the_formula():
+    rows = kelvin.query("model == 'persistence'")
+    norm = np.linalg.norm
+    return norm(rows.predicted - rows.observed) / (norm(rows.predicted) + norm(rows.observed))
+
+
+# %% [markdown] tags=["exercise"]
 # ### 2. Let the tree grow
 #
-# Tune a `DecisionTreeRegressor(random_state=0)` over `max_leaf_nodes` of 4, 16, 64, 256 and 1024,
-# once with `cv=InSample()` and once with `cv=5`. Backtest both on the weekly rows with
-# `Holdout(period.test_start)`. Put the first test RMSE less the second in `price_of_the_judge`.
+# Wrap a `DecisionTreeRegressor(random_state=0)` in `Tuned`, over `max_leaf_nodes` of 4, 16, 64, 256
+# and 1024, once with `cv=InSample()` and once with `cv=5`. Evaluate both on `studies["weekly"]`,
+# with `past("weekly")` and `later_years`. Put the first test RMSE less the second in
+# `cost_of_the_judge`.
 
-# %% tags=["solution", "hide-cell"] answer="price_of_the_judge"
+# %% tags=["solution", "hide-cell"] answer="cost_of_the_judge"
 tree, sizes = DecisionTreeRegressor(random_state=0), {"max_leaf_nodes": [4, 16, 64, 256, 1024]}
 pair = {"training": Tuned(tree, sizes, cv=InSample()), "folds": Tuned(tree, sizes, cv=5)}
-attempt = backtest(pair, X["weekly"], y["weekly"], split=Holdout(period.test_start), horizon=1)
-price_of_the_judge = score(attempt).rmse["training"] - score(attempt).rmse["folds"]
+attempt = evaluate(pair, studies["weekly"], features=past("weekly"), split=later_years)
+cost_of_the_judge = attempt.scores().rmse["training"] - attempt.scores().rmse["folds"]
 say(
-    f"Judging by training error changes the test RMSE by {price_of_the_judge:+z.2f} °C. A larger "
+    f"Judging by training error changes the test RMSE by {cost_of_the_judge:+z.2f} °C. A larger "
     "tree never fits its own rows worse, so that judge takes as many leaves as the rows can fill."
 )
 
-# %% [markdown] tags=["exercise"] mistake="Cutting the record before splitting it by share, which moves the test years too, so that the two scores are not comparable."
+
+# %% tags=["marking", "remove-cell"]
+def wrong_what_the_judges_saw():
+    """Those are the errors that the judges saw, on training rows. Take the test's RMSE."""
+    options = {"features": past("weekly"), "split": later_years, "inspect": winning_rmse}
+    found = evaluate(pair, studies["weekly"], **options).found
+    return found["training"][0] - found["folds"][0]
+
+
+def right_fitted_by_hand():
+    y = studies["weekly"].data["tmean"]
+    X, train, test = lags(y, range(1, last_lag["weekly"] + 1)), attempt.training, attempt.test_days
+    errors = [m.fit(X.loc[train], y[train]).predict(X.loc[test]) - y[test] for m in pair.values()]
+    return np.sqrt((errors[0] ** 2).mean()) - np.sqrt((errors[1] ** 2).mean())
+
+
+# %% [markdown] tags=["exercise"]
 # ### 3. Does the length of the record matter?
 #
-# The authors say that it does. Keep only the last 52 weekly training rows and all the test rows,
-# and backtest `models("weekly", InSample())["svr"]` with `Holdout(period.test_start)`. Put its
-# RMSE in `short_rmse`.
+# The authors say that it does. Evaluate an `SVR(C=30)`, with `past("weekly")`, on a copy of
+# `studies["weekly"]` that begins at `published["weekly"].training[-52]`: `replace` makes one. Put
+# its RMSE on the same test weeks as before in `rmse_from_one_year`.
 
-# %% tags=["solution", "hide-cell"] answer="short_rmse"
-recent = y["weekly"].loc[early(y["weekly"]).index[-52] :]
-alone = {"svr": models("weekly", InSample())["svr"]}
-attempt = backtest(alone, X["weekly"], recent, split=Holdout(period.test_start), horizon=1)
-short_rmse = score(attempt).loc["svr", "rmse"]
+# %% tags=["solution", "hide-cell"] answer="rmse_from_one_year"
+weeks = studies["weekly"]
+short = replace(weeks, data=weeks.data.loc[published["weekly"].training[-52] :])
+options = {"features": past("weekly"), "split": later_years}
+attempt, whole = (evaluate({"svr": SVR(C=30)}, each, **options) for each in (short, weeks))
+rmse_from_one_year = attempt.scores().rmse["svr"]
 say(
-    f"The RMSE is {short_rmse:.2f} °C from 52 weeks, against {rmse['weekly']['svr']:.2f} °C from "
-    f"all {train_rows['weekly']:,}. Try other lengths too: each added year tends to help less "
-    "than the last."
+    f"The RMSE is {rmse_from_one_year:.2f} °C from one year, and "
+    f"{whole.scores().rmse['svr']:.2f} °C from all of them. Try other lengths too."
 )
+
+
+# %% tags=["marking", "remove-cell"]
+def wrong_default_split():
+    """The split was left to its default, which moves the test weeks. Pass `later_years`."""
+    return evaluate({"svr": SVR(C=30)}, short, features=past("weekly")).scores().rmse["svr"]
+
+
+def right_with_plain_scikit_learn():
+    y = short.data["tmean"]
+    X, train, test = lags(y, range(1, last_lag["weekly"] + 1)), attempt.training, attempt.test_days
+    return np.sqrt(
+        ((SVR(C=30).fit(X.loc[train], y[train]).predict(X.loc[test]) - y[test]) ** 2).mean()
+    )
+
 
 # %% [markdown]
 # ## Take-aways
@@ -624,19 +649,12 @@ say(
 
 # %% tags=["remove-input"]
 chapter.methods(
-    f"Following the abstract and one page of Alomar et al. (2022), {listing(series)} mean "
-    f"temperature from {period.start:%Y-%m-%d} to {period.end:%Y-%m-%d} was forecast one step "
-    f"ahead from its own past, with testing from {period.test_start:%Y-%m-%d}. Lags were chosen "
-    "from the partial autocorrelation of the training years ("
-    + "; ".join(f"{s}: {used[s]}, {train_rows[s]:,} training rows" for s in series)
-    + f"). Six models ({listing(six)}) were compared, all but ARIMA on values min–max scaled on "
-    f"the training rows. Settings were chosen from {many} random trials for each single tree and "
-    f"for boosting, {few} for the SVR and the forest, and {len(orders)} ARIMA orders, first by "
-    "training RMSE, as published, and then by RMSE on the last fifth of the training rows. The "
-    f"SVR was fitted on at most {svr_rows:,} evenly spaced rows. The published procedure was "
-    f"repeated on a random 70/30 split. Models were compared with {listing(baselines)} on the "
-    "same rows, using Diebold–Mariano tests and 95% block-bootstrap intervals for differences in "
-    "RMSE."
+    "The test below follows the abstract and one page of Alomar et al. (2022), with lags chosen "
+    "from the partial autocorrelation of the training years, and settings by training RMSE. At "
+    "each time scale it was repeated with settings chosen on the last fifth of the training rows, "
+    "and on a random split; one model was also given the normal for the date. The chapter's "
+    "verdicts test squared errors, and its figure of differences has block-bootstrap intervals.",
+    published[finest],
 )
 
 # %% [markdown]

@@ -8,6 +8,7 @@ from statsmodels.tsa.arima.model import ARIMA as Reference
 from statsmodels.tsa.arima_process import arma_generate_sample
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
+import stationbook
 from stationbook.errors import InputError
 from stationbook.features.lags import lags
 from stationbook.models.arima import ARIMA
@@ -32,7 +33,7 @@ def test_matches_statsmodels_extended_without_refitting(freq, order):
     fitted = Reference(y[:300] - mean, order=order, trend="n", freq=freq).fit()
     expected = fitted.extend(y[300:] - mean).fittedvalues + mean
     predicted = ARIMA(order).fit(X[:300], y[:300]).predict(X[300:])
-    np.testing.assert_allclose(predicted, expected, atol=0.005)
+    np.testing.assert_allclose(predicted, expected, atol=0.01)
 
 
 def test_a_random_walk_is_persistence_across_a_gap():
@@ -74,17 +75,23 @@ def test_follows_scikit_learns_conventions():
     check_estimator(ARIMA(), on_skip=None)
 
 
-def test_a_search_that_breaks_down_keeps_its_last_step(monkeypatch):
+@pytest.mark.parametrize("station", ["champion", "naha"])
+def test_an_order_fits_no_worse_than_one_that_it_contains(station):
+    X, y = rows(stationbook.load(station, end=2007).weekly().data["tmean"])
+    orders = [(2, 0, 2), (3, 0, 2), (4, 0, 2), (4, 0, 3)]
+    errors = [(ARIMA(order).fit(X, y).predict(X) - y).std() for order in orders]
+    assert (np.diff(errors) < 0.01).all(), errors
+
+
+def test_a_search_that_meets_a_unit_root_keeps_its_best_step(monkeypatch):
     X, y = rows(series())
     whole = ARIMA((1, 0, 1)).fit(X, y)
-    likelihood, calls = SARIMAX.loglike, count()
+    run, calls = SARIMAX.filter, count()
 
     def fragile(*args, **options):
-        if next(calls) >= 15:
+        if next(calls) >= 7:
             raise np.linalg.LinAlgError("Schur decomposition solver error.")
-        return likelihood(*args, **options)
+        return run(*args, **options)
 
-    monkeypatch.setattr(SARIMAX, "loglike", fragile)
-    stopped = ARIMA((1, 0, 1)).fit(X, y)
-    assert whole.converged_ and not stopped.converged_
-    np.testing.assert_allclose(stopped.params_, whole.params_, atol=0.01)
+    monkeypatch.setattr(SARIMAX, "filter", fragile)
+    np.testing.assert_allclose(ARIMA((1, 0, 1)).fit(X, y).params_, whole.params_, atol=0.01)

@@ -1,18 +1,26 @@
 """statsmodels' ARIMA as a regressor that forecasts one step ahead without refitting."""
 
-import warnings
-from typing import Self
+from itertools import product
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import least_squares
+from scipy.signal import lfilter
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
+from statsmodels.tsa.statespace import kalman_filter
 from statsmodels.tsa.statespace.sarimax import SARIMAX
+from statsmodels.tsa.statespace.tools import constrain_stationary_univariate as stationary
 
 from stationbook.errors import InputError
 from stationbook.features.lags import step_of
+
+SEARCH: dict[str, Any] = {"ftol": 1e-5, "max_nfev": 40, "x_scale": "jac"}
+EDGE = 100  # an unconstrained coefficient this large is within 0.00005 of a unit root
+LEAN = kalman_filter.MEMORY_CONSERVE & ~kalman_filter.MEMORY_NO_FORECAST
 
 
 def _lay_out(past: np.ndarray, at: np.ndarray) -> list[pd.Series]:
@@ -25,19 +33,55 @@ def _merge(*parts: pd.Series) -> pd.Series:
     return pd.concat(parts).groupby(level=0).first()
 
 
+def _starting_point(series: np.ndarray, order: tuple[int, int, int]) -> np.ndarray:
+    """Unconstrained coefficients from conditional least squares, which is rough but quick.
+
+    The likelihood has many peaks. So the terms are added one at a time, and each order starts from
+    the better of the two that it contains: it can then fit no worse than any smaller order.
+    """
+    p, d, q = order
+    changes = np.diff(pd.Series(series).interpolate().to_numpy(), d)
+    counted = np.isfinite(series[d:])
+
+    def errors(free: np.ndarray, terms: int) -> np.ndarray:
+        ar, ma = (stationary(part) if len(part) else part for part in np.split(free, [terms]))
+        return lfilter(np.r_[1, -ar], np.r_[1, -ma], changes)[counted]
+
+    reached = {(0, 0): np.zeros(0)}
+    for i, j in list(product(range(p + 1), range(q + 1)))[1:]:
+        starts = [np.insert(reached[i - 1, j], i - 1, 0)] if i else []
+        starts += [np.append(reached[i, j - 1], 0)] if j else []
+        start = min(starts, key=lambda free: np.linalg.norm(errors(free, i)))
+        reached[i, j] = least_squares(errors, start, args=(i,), **SEARCH).x.clip(-EDGE, EDGE)
+    return reached[p, q]
+
+
 def _maximise_likelihood(model: SARIMAX) -> tuple[np.ndarray, bool]:
-    """The coefficients that the optimiser reached, and whether it converged."""
-    # Poor starting values and a flat likelihood are routine in a search over orders.
-    with warnings.catch_warnings(action="ignore"):
-        reached = [model.untransform_params(model.start_params)]
+    """The coefficients that the search reached, and whether it converged.
+
+    The likelihood is written as a sum of squares (Ansley, 1979), since least squares follows the
+    narrow ridge beside a unit root, on which statsmodels' own optimiser stalls.
+    """
+    series = model.endog[:, 0]
+    counted = np.flatnonzero(np.isfinite(series))[model.k_diff :]
+    hopeless = np.full(len(counted), np.ptp(series[counted]))  # on a unit root: no likelihood
+
+    def errors(free: np.ndarray) -> np.ndarray:
         try:
-            result = model.fit(
-                disp=False, cov_type="none", low_memory=True, callback=reached.append
-            )
+            found = model.filter(free, transformed=False, return_ssm=True, conserve_memory=LEAN)
         except np.linalg.LinAlgError:
-            # A step onto a unit root, where the likelihood is undefined: keep the step before.
-            return model.transform_params(reached[-1]), False
-    return result.params, result.mle_retvals["converged"]
+            return hopeless
+        spread = np.sqrt(found.forecasts_error_cov[0, 0, counted])
+        scaled = found.forecasts_error[0, counted] / spread * np.exp(np.log(spread).mean())
+        return scaled if np.isfinite(scaled).all() else hopeless
+
+    with np.errstate(all="ignore"):
+        start = _starting_point(series, model.order)
+        # Rough errors can be least where the likelihood is poor, so step back from the edge.
+        starts = [start, start.clip(-10, 10), start.clip(-3, 3)]
+        start = min(starts, key=lambda free: np.linalg.norm(errors(free)))
+        search = least_squares(errors, start, **SEARCH)
+    return model.transform_params(search.x), search.success
 
 
 class ARIMA(RegressorMixin, BaseEstimator):
