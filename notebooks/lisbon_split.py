@@ -342,7 +342,7 @@ chapter.verdict(no_thermal.compare(against="calendar"))
 # [leakage](../book/concepts/leakage.md).
 
 
-# %%
+# %% tags=["headline"]
 def today(data):
     return same_day(data).join(data["tmean"])
 
@@ -382,7 +382,7 @@ say(
 # skill has a 95% interval; see [comparing models](../book/concepts/comparing.md). A bar wholly
 # right of the line is a real gain.
 
-# %%
+# %% tags=["aside"]
 day_ahead.plot("skill")
 chapter.figure("day_ahead", f"Each model's skill a day ahead. {day_ahead.compare()}")
 chapter.verdict(day_ahead.verdict)
@@ -390,7 +390,7 @@ chapter.verdict(day_ahead.verdict)
 # %% [markdown]
 # Here is the chapter in one table, following the paper's winning model.
 
-# %%
+# %% tags=["headline"]
 chapter.headline("mae", recipe=("published", "mlp"), past_only=("day_ahead", "mlp"))
 
 # %% [markdown]
