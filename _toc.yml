@@ -38,6 +38,7 @@ parts:
       - file: book/manual/your_station
       - file: book/manual/bundled_stations
       - file: book/manual/parameters
+      - file: book/manual/reports
       - file: book/manual/results
       - file: book/manual/forecast
       - file: book/manual/forecast_accuracy

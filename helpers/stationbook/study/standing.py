@@ -32,7 +32,7 @@ def standing(
         ``shuffled`` among each other; and whether the baseline is the target by an ``identity``.
     """
     horizon = predictions["horizon"].min()
-    rows = predictions[predictions["horizon"] == horizon]
+    rows = predictions[predictions["horizon"] == horizon].dropna(subset="observed")
     scores = summarise(rows, BASELINES).loc[horizon].sort_values("mae", kind="stable")
     if not (named := model in scores.index):
         model = next((name for name in scores.index if name not in BASELINES), scores.index[0])
