@@ -405,7 +405,8 @@ elif record.tmean_is_midpoint and "midpoint" in formulas:
     outcome, evidence = "unclear", "The mean here is the midpoint, so there is nothing to learn."
 else:
     outcome = published.contrast("mlp", linear.idxmin())["outcome"]
-    evidence = f"{published.compare('mlp', linear.idxmin())} That is the best linear model."
+    evidence = f"The best linear model is {name_of(linear.idxmin())}. "
+    evidence += published.compare("mlp", linear.idxmin())
 
 # %%
 claim = "A neural network gives a day's mean temperature more accurately than linear models do."
