@@ -116,7 +116,11 @@ def _without_seasons(months: pd.DataFrame) -> pd.DataFrame:
 def _gap(own: pd.Series, other: pd.DataFrame) -> pd.Series:
     """Return a variable's differences from a neighbour's, or none if they are of no help."""
     gap = _without_seasons((own - other.get(own.name, np.nan)).dropna())
-    usable = len(gap) >= FEWEST_MONTHS and 1e-9 < gap.diff().std() < own.diff().std()
+    usable = (
+        len(gap) >= FEWEST_MONTHS
+        and 1e-9 < gap.diff().std() < own.diff().std()
+        and own.diff().corr(other[own.name].diff()) > 0.4
+    )
     return gap if usable else gap[:0]
 
 

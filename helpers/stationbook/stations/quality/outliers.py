@@ -8,36 +8,41 @@ from stationbook.stations.variables import AIR, Step
 
 # In °C: no smaller error is looked for, and no real day stands this far from both beside it.
 SMALLEST, CERTAIN = 8, 25
-# In the units of `excess`. Real temperatures in a million days from many climates reach 4.9.
-SPIKE, OUTLIER = 5, 5.5
+# In the units of `excess`, just beyond the real days in a million from many climates. Of those, the
+# ones that surprise by 20 °C are in changeable climates, and so lie less far out in their tails.
+OUTLIER = 5.5
+SPIKE = {14: 5.0, 26: 3.0}  # by the size of the surprise, in °C
 
 
 def spikes(data: pd.DataFrame, step: Step) -> pd.DataFrame:
     """Mark single values that neither the days beside them nor the other elements lead to."""
     air = data.filter([*AIR, "dewpoint"])
     anomalies = air - air.apply(seasonal_median)
-    bad = pd.DataFrame(False, data.index, air.columns)
-    for name, own in anomalies.items():
-        rise, fall = own - own.shift(), own - own.shift(-1)
-        height = np.fmin(rise.abs(), fall.abs()).where(~(rise * fall < 0), 0)
-        side = np.sign(rise.fillna(fall))
-        stands_out = (height >= SMALLEST / 2) & (own * side >= SMALLEST / 2)
-        bad[name] = stands_out & (height >= CERTAIN) & (own * side >= CERTAIN)
-        if not (stands_out & (height >= SMALLEST * 0.6)).any():
+    others = anomalies.filter(AIR)
+    bad = {name: _spikes(anomalies[name], others.loc[:, others.columns != name]) for name in air}
+    return pd.DataFrame(bad, data.index)
+
+
+def _spikes(own: pd.Series, others: pd.DataFrame) -> pd.Series:
+    rise, fall = own - own.shift(), own - own.shift(-1)
+    height = np.fmin(rise.abs(), fall.abs()).where(~(rise * fall < 0), 0)
+    side = np.sign(rise.fillna(fall))
+    apart = np.minimum(height, own * side)  # from the rows beside it, and from the normal
+    bad, scale = apart >= CERTAIN, spread(own)
+    # A row beside a gap, or at an end of the record, is judged from one side.
+    both = (rise + fall).notna()
+    for shifts, rows in [([1, -1], both), ([1], fall.isna()), ([-1], rise.isna())]:
+        if not (judged := rows & (apart >= SMALLEST / 2)).any():
             continue
-        scale = spread(own)
-        others = anomalies.filter(AIR).drop(columns=name, errors="ignore")
-        for shifts in ([1, -1], [1], [-1]):
-            judged = stands_out & (len(shifts) == 2 or (rise + fall).isna())
-            around = [own.shift(by) for by in shifts]
-            elements = [others[other].shift(by) for other in others for by in (0, *shifts)]
-            for clues in [around, around + elements][: 1 + bool(elements)] if judged.any() else []:
-                error = _unexplained(own, np.column_stack(clues), height < SMALLEST)
-                bad[name] |= (
-                    judged
-                    & (error * side >= SMALLEST + (len(clues) > 2))
-                    & (excess(error / scale) > SPIKE + _doubt(own))
-                )
+        around = [own.shift(by) for by in shifts]
+        elements = [others[other].shift(by) for other in others for by in (0, *shifts)]
+        trials = [(around, SMALLEST)]
+        if elements:
+            trials.append((around + elements, SMALLEST + 1))
+        for clues, least in trials:
+            error = _unexplained(own, np.column_stack(clues), height < SMALLEST)
+            limit = np.interp(error.abs().where(both, 0), list(SPIKE), list(SPIKE.values()))
+            bad |= judged & (error * side >= least) & (excess(error / scale) > limit + _doubt(own))
     return bad
 
 
