@@ -233,7 +233,7 @@ def test_options_reach_a_download(services):
     assert (
         station.data["tmean"].tolist() == services.weather.loc["2019-01":"2019-03", "tmax"].tolist()
     )
-    assert "snow" in station.data
+    assert "snow" in station.data and station.title == "SEOUL CITY, KS"
     renamed = load(ADDRESSES[0], column="wind_max=wind", **PERIOD).data["wind"]
     assert renamed.iloc[0] == services.weather.loc["2019-01-01", "wind_max"]
 

@@ -71,7 +71,8 @@ def download(address: str, hints: Hints) -> Station:
 def _station(key: str, name: str, table: pd.DataFrame, hints: Hints) -> Station:
     """Make a service's table into a station, with the user's choice of series and columns."""
     if key == "ghcn":
-        return read_frame(table.reset_index(drop=True), name, hints)
+        station = read_frame(table.reset_index(drop=True), name, hints)
+        return replace(station, title=table["NAME"].dropna().iloc[-1] if "NAME" in table else "")
     notes: list[str] = []
     if key == "usgs":
         table, notes, selected = usgs.choose(table, hints.select)
