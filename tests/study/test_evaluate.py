@@ -170,6 +170,13 @@ def test_days_cannot_be_chosen_by_what_followed_them(record):
         evaluate(RIDGE, record, features=lambda d: d[["tmin"]][d["tmin"].diff(-1).abs() < 5])
 
 
+def test_a_column_dated_a_day_early_is_refused_or_by_default_left_out(record):
+    early = replace(record, data=record.data.assign(tmean=record.data["tmean"].shift(-1)))
+    with pytest.raises(InputError, match="'tmean' holds part of the answer"):
+        evaluate(RIDGE, early, target="tmin", features=["tmin", "tmean"])
+    assert "tmean" not in evaluate(RIDGE, early, target="tmin").features
+
+
 def test_honest_features_pass(record):
     def honest(data):
         normal = data["tmin"]["2009":"2015"].groupby(lambda day: day.month).mean()

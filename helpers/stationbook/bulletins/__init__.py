@@ -11,11 +11,12 @@ import pandas as pd
 from stationbook.bulletins import wording
 from stationbook.bulletins.product import Forecast, check_picture, draw, in_order
 from stationbook.errors import CannotRun, InputError
+from stationbook.evaluation.misdated import running_early
 from stationbook.features.recent import recent_weather
 from stationbook.forecasting.chances import Limits, thresholds_of
 from stationbook.forecasting.guidance import read_guidance
 from stationbook.forecasting.issuing import side_by_side, standing
-from stationbook.forecasting.leaks import check_neighbour, running_early
+from stationbook.forecasting.leaks import check_neighbour
 from stationbook.forecasting.outlook import outlook
 from stationbook.forecasting.planning import horizons, target_of
 from stationbook.models.blend import forecaster

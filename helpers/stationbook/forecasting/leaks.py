@@ -3,14 +3,10 @@
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.features.recent import TEMPERATURES
-from stationbook.forecasting.planning import MOST_DAYS
+from stationbook.evaluation.misdated import FEWEST_DAYS, days_early
 from stationbook.stations.station import Station
 from stationbook.stations.variables import AIR
 
-FEWEST_DAYS = 30
-# Between the bundled stations, a day's change correlates at most 0.37 with one on the next day.
-IN_STEP, MARGIN = 0.55, 0.2
 # No forecast comes closer than both of these: °C on day 1 and for each day more, and a share of
 # persistence's error. At Magdeburg and Seoul, day 1 leaves 0.9 to 1.5 °C, and 40 to 60%.
 BEST_ERROR, GROWTH, BEST_SHARE = 0.55, 0.12, 0.35
@@ -18,23 +14,6 @@ NOT_A_FORECAST = (
     "It looks like a reanalysis or observations, which are not known beforehand. Give forecasts "
     "as they were issued."
 )
-
-
-def days_early(ours: pd.Series, theirs: pd.Series) -> int:
-    """By how many days the changes in ``theirs`` clearly come before ours; as a rule, 0."""
-    own, other = ours.diff(), theirs.reindex(ours.index).diff()
-    shifted = pd.DataFrame({days: other.shift(days) for days in range(MOST_DAYS + 1)})
-    match = shifted.assign(own=own).corr(min_periods=FEWEST_DAYS)["own"].drop("own").fillna(0)
-    return int(match.idxmax()) if match.max() > max(IN_STEP, match.iloc[0] + MARGIN) else 0
-
-
-def running_early(data: pd.DataFrame, target: str) -> list[str]:
-    """The station's other temperatures whose row holds part of a later day's ``target``.
-
-    In Australia, for one, GHCN's mean covers the UTC day, and so the next morning's minimum.
-    """
-    others = data.filter(TEMPERATURES).columns.drop(target)
-    return [name for name in others if days_early(data[target], data[name])]
 
 
 def check_neighbour(record: Station, neighbour: Station) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.evaluation.look_ahead import as_features
+from stationbook.evaluation.misdated import running_early
 from stationbook.evaluation.splits import Holdout
 from stationbook.features.calendar import calendar_terms
 from stationbook.features.recent import recent_weather
@@ -55,8 +56,10 @@ def target_of(target: Target, station: Station) -> tuple[str, Build]:
 def usual_features(data: pd.DataFrame, holders: list[str], step: str, same_day: bool) -> Build:
     """The time of year, and whatever is complete enough of the forecaster's predictors."""
     name = holders[0]
+    early = running_early(data, name) if step == "day" else []
 
     def candidates(table: pd.DataFrame) -> pd.DataFrame:
+        table = table.drop(columns=early) if not same_day else table
         if same_day:
             return table.drop(columns=holders).assign(**{f"{name}_lag1": table[name].shift()})
         return recent_weather(table, name) if step == "day" and name in AIR else table

@@ -8,7 +8,9 @@ import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.evaluation.look_ahead import as_features, latest_steps
+from stationbook.evaluation.misdated import running_early
 from stationbook.evaluation.trial import Trial
+from stationbook.stations.variables import AIR
 from stationbook.study.arguments import Build, Target
 
 PAPERS = "To repeat a paper's recipe as it stands, pass hindsight=True; the result will say so."
@@ -51,6 +53,8 @@ class Check:
         if not self.hindsight:
             self._refuse_the_future(steps)
             _refuse_outside_data(build, table, known, steps.index[steps.isna()])
+            if self.step == "day" and self.trials[-1].horizon > 0 and holders[0] in AIR:
+                _refuse_misdated(build, table, self.since, holders[0])
         for trial in self.trials:
             if trial.horizon == 0 and trial.models:
                 _refuse_own_target(build, table, self.since, holders)
@@ -119,9 +123,31 @@ def _refuse_outside_data(
         outside = [name for name in idle if (day[name].nunique() > 1).any()]
     if outside:
         raise InputError(
-            f"{listed(outside)} takes values from outside the argument of the features function, so "
-            "nothing can check when it was known. Build it from that argument; for another "
+            f"{listed(outside)} takes values from outside the argument of the features function, "
+            "so nothing can check when it was known. Build it from that argument; for another "
             f'file\'s column, load "station.csv+other.csv" with keep="HEADER". {PAPERS}'
+        )
+
+
+def _reading(
+    columns: list[str], build: Build, data: pd.DataFrame, since: pd.Timestamp
+) -> list[str]:
+    """The features that read any of these columns on their own row."""
+    dates = data.loc[since:].dropna().index
+    dates = dates if len(dates) > 1 else data.loc[since:, columns[0]].dropna().index
+    if dates.empty:
+        return []
+    steps = latest_steps(build, data, dates[[len(dates) // 2, -1]], slice(since, None), columns)
+    return list(steps.index[steps >= 0])
+
+
+def _refuse_misdated(build: Build, data: pd.DataFrame, since: pd.Timestamp, target: str) -> None:
+    early = running_early(data, target)
+    if early and (readers := _reading(early, build, data, since)):
+        raise InputError(
+            f"In this record {listed(early)} changes in step with a later day's {target}, as when "
+            f"it covers another observing day. So {listed(readers)} holds part of the answer: "
+            f"leave it out, or use shift(1). {PAPERS}"
         )
 
 
@@ -129,11 +155,7 @@ def _refuse_own_target(
     build: Build, data: pd.DataFrame, since: pd.Timestamp, holders: list[str]
 ) -> None:
     """A same-day estimate may not read that day's target, which the columns ``holders`` hold."""
-    dates = data.loc[since:].dropna().index
-    dates = dates if len(dates) > 1 else data.loc[since:, holders[0]].dropna().index
-    cuts = dates[[len(dates) // 2, -1]]
-    steps = latest_steps(build, data, cuts, slice(since, None), holders)
-    if own := list(steps.index[steps >= 0]):
+    if own := _reading(holders, build, data, since):
         raise InputError(
             f"At horizon 0 the features are of the very day that is estimated, and {listed(own)} "
             f"reads that day's {holders[0]}. Leave it out, or use shift(1)."

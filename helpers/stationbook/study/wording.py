@@ -101,8 +101,8 @@ def verdict(result: "Evaluation") -> str:
             p = result.contrast(ranked[0], ranked[1], horizon)["p_value"] * comb(len(ranked), 2)
             lead = "is clearly ahead of" if p < LEVEL else "cannot be told apart from"
             text += (
-                f" {title_of(ranked[0])} has the lowest MAE of the {len(ranked)} models, and {lead} "
-                f"the next, {name_of(ranked[1])} ({p_text(min(p, 1))})."
+                f" {title_of(ranked[0])} has the lowest MAE of the {len(ranked)} models, and "
+                f"{lead} the next, {name_of(ranked[1])} ({p_text(min(p, 1))})."
             )
         paragraphs.append(caveat(result) + text)
     return "\n\n".join(paragraphs)
