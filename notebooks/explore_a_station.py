@@ -108,7 +108,7 @@ say(gaps)
 # Loading a station checks it. A value is **masked**, which means set to missing and listed, when
 # it cannot be true: a minimum above its maximum, say, or a sensor that repeats one reading for
 # weeks. A heat wave is kept, since it is the very thing that a forecast is wanted for. Nothing is
-# filled in. [Your station](../book/manual/your_station.md) has the details.
+# filled in. [The checks](../book/manual/checks.md) are listed in the manual.
 
 # %%
 say(words.masked(record))
