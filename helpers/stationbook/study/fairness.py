@@ -123,8 +123,8 @@ def _refuse_outside_data(
         outside = [name for name in idle if (day[name].nunique() > 1).any()]
     if outside:
         raise InputError(
-            f"{listed(outside)} takes values from outside the argument of the features function, "
-            "so nothing can check when it was known. Build it from that argument; for another "
+            f"{listed(outside)} takes values from outside the argument of the features "
+            "function, so nothing can check when it was known. Build it from that argument; for another "
             f'file\'s column, load "station.csv+other.csv" with keep="HEADER". {PAPERS}'
         )
 
