@@ -312,17 +312,17 @@ _, (left, right) = plt.subplots(1, 2)
 forecasts.skill_by_horizon(on_normal, "climatology", left, "MAE")
 forecasts.skill_by_horizon(on_strongest, "the strongest simple answer", right, "MAE")
 figures.legend_above(right)
-chapter.figure("skill", f"Skill by horizon. It is clear on the first {days_clear} of 14 days.")
+chapter.figure("skill", f"From tomorrow on, skill stays clear for {days_clear} of 14 days.")
 
 # %% tags=["remove-input"]
 reach = on_strongest.loc[final, ["skill", "low", "high", "mae"]]
-spans = {0: "no day ahead", 1: "one day ahead", 14: "all 14 days tried"}
+spans = {0: "does not last a day", 1: "lasts one day", 14: "lasts all 14 days"}
 text = (
     f"{'With' if others else 'Without'} neighbours, tomorrow's {name_of(target)} is forecast with "
     f"an MAE of {reach.mae[1]:.2f} °C, a skill of {reach.skill[1]:z.0%} ({reach.low[1]:z.0%} to "
-    f"{reach.high[1]:z.0%}) against the strongest simple answer. That skill is clear of chance "
-    f"for {spans.get(days_clear, f'{days_clear} days ahead')}, and the forecast is at least 5% "
-    f"better than the normal for {spans.get(days_useful, f'{days_useful} days ahead')}."
+    f"{reach.high[1]:z.0%}) against the strongest simple answer. A lead that chance would not "
+    f"explain {spans.get(days_clear, f'lasts {days_clear} days')}, and a lead of 5% or more on "
+    f"the normal {spans.get(days_useful, f'lasts {days_useful} days')}."
 )
 chapter.verdict(text)
 skills = reach.drop(columns="mae").T.to_dict("list")

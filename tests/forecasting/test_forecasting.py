@@ -208,7 +208,7 @@ def test_a_mean_that_runs_into_the_next_morning_is_not_used(busan):
     assert any("after the next tmin is reached: tmean" in note for note in found.notes)
 
 
-@pytest.mark.parametrize("start", ["2013", "2019"])
+@pytest.mark.parametrize("start", ["2008", "2019"])
 def test_a_season_never_observed_gets_no_value(start):
     record = load("seoul", start=start, end="2020-09")
     summers = record.data[["tmean"]].where(record.data.index.to_series().dt.month.between(5, 9))

@@ -73,7 +73,7 @@ def test_two_months_are_enough_and_one_is_not(busan):
     found = forecast(since(busan, "2022-05-01"), **asked)
     assert found.table.index.tolist() == [1, 2, 3, 4, 5, 6, 7]
     assert found.table[VALUES].notna().all().all()
-    assert found.table["climatology"].notna().tolist() == [True] * 3 + [False] * 4
+    assert found.table["climatology"].isna().all()
     assert any(note.startswith("No forecast for day 8: too little") for note in found.notes)
     with pytest.raises(InputError, match="shares 29 days with the record"):
         forecast(since(busan, "2022-06-01"), **asked)
@@ -125,7 +125,7 @@ def test_an_impossible_value_is_no_guidance(busan):
     ("start", "guided"),
     [
         ("2017", False),
-        pytest.param("2020-06", False, marks=pytest.mark.slow),
+        pytest.param("2019-06", False, marks=pytest.mark.slow),
         pytest.param("2021", True, marks=pytest.mark.slow),
     ],
 )

@@ -1,4 +1,4 @@
-"""Issuing a forecast from three or more years of record, and setting any forecast in a table."""
+"""Issuing a forecast from a long record, and setting any forecast in a table."""
 
 from collections.abc import Callable
 from functools import partial

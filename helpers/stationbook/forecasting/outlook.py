@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stationbook.errors import CannotRun
 from stationbook.evaluation.tasks import run_tasks
 from stationbook.forecasting.guidance import Guidance, by_horizon, from_guidance
 from stationbook.forecasting.issuing import Run, from_long_record
@@ -16,6 +15,9 @@ from stationbook.forecasting.walking import from_short_record
 from stationbook.stations.station import Station
 
 REFIT_DAYS = 365
+# Four years, less 2%. On fewer the two models are as good as each other, and the blend's backtest
+# would train on under half of what its forecast does.
+LONG_DAYS = 1430
 # A station's own forecast needs a year between its first day and its last, less 2% for gaps, and
 # values on a season's worth of days.
 SHORTEST_SPAN, FEWEST_DAYS = 357, 120
@@ -81,7 +83,8 @@ def outlook(
     ahead, past = (pd.concat(part, ignore_index=True) for part in zip(*runs, strict=True))
     ahead["observed"] = ahead["date"].map(y)  # A block does not see its last days' outcomes.
     made = ahead["date"] - pd.to_timedelta(ahead["horizon"], unit="D")
-    no_normal = (ahead["model"] == "climatology") & ~in_season(y, made, ahead["date"])
+    young = made < y.first_valid_index() + pd.Timedelta(days=SHORTEST_SPAN)
+    no_normal = (ahead["model"] == "climatology") & (young | ~in_season(y, made, ahead["date"]))
     return Outlook(ahead[~no_normal], past, refits, used)
 
 
@@ -98,12 +101,11 @@ def _refits(
         year = days[days < refit + pd.Timedelta(days=REFIT_DAYS)]
         reporting = known.loc[year].count(axis=1)
         block = year[(reporting <= reporting.iloc[0]).cummin()]
-        try:
-            plan = plan_for(replace(record, data=record.data.loc[:refit]), target)
-        except CannotRun:
+        if known.loc[:refit, target].count() < LONG_DAYS:
             columns = known.columns[at_hand(known.loc[:refit].dropna(subset=target)).iloc[-1]]
             work = partial(from_short_record, known.loc[: block[-1], columns], refit)
         else:
+            plan = plan_for(replace(record, data=record.data.loc[:refit]), target)
             columns = tried(known.loc[:refit], plan)
             rows = known.loc[plan.start : block[-1], columns]
             work = partial(from_long_record, model_for, rows, plan, refit)
