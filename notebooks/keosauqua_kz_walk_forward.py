@@ -288,7 +288,7 @@ chapter.summary(additive, "additive", chapter.paper("r2", "additive"))
 followed = {name: models[name] for name in ("xgboost", "ridge") if name in models} or models
 lead = next(iter(followed))
 filter_gain = across(additive.predictions, raw.predictions, followed)
-chapter.verdict(f"With the filter: {contrasts.changes(filter_gain)}")
+chapter.verdict(contrasts.changes(filter_gain, "With the filter,"))
 
 # %% tags=["aside"]
 _, axes = plt.subplots(1, len(models), figsize=(8, 2.3), sharex=True, sharey=True, squeeze=False)
@@ -350,7 +350,7 @@ def stamped(data):
 
 date_stamp = run(stamped, followed)
 stamp_gain = across(date_stamp.predictions, raw.predictions, followed)
-chapter.verdict(f"With a count of days in place of the filter: {contrasts.changes(stamp_gain)}")
+chapter.verdict(contrasts.changes(stamp_gain, "With a count of days in place of the filter,"))
 
 # %% [markdown]
 # ### What does a centred filter know?
@@ -388,7 +388,7 @@ def trailing(data):
 
 additive_trailing = run(trailing)
 future_gain = across(additive.predictions, additive_trailing.predictions, followed)
-chapter.verdict(f"From the trailing filter to the centred one: {contrasts.changes(future_gain)}")
+chapter.verdict(contrasts.changes(future_gain, "From the trailing filter to the centred one,"))
 
 # %% [markdown]
 # ### And as a forecast?
@@ -590,7 +590,7 @@ special = {
 if effort == "quick":
     say("The two LSTMs are left out at quick effort.")
 elif torch_is_installed():
-    network = LSTM(steps=14, epochs=chapter.by_effort(quick=0, standard=15, paper=50))
+    network = LSTM(steps=14, epochs=15)  # much longer, and it learns its training days by heart
     special["lstm"] = make_pipeline(only(own), network)
     special["lstm_multivariate"] = make_pipeline(only(past), network)
 else:

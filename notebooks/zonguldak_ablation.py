@@ -587,8 +587,8 @@ chapter.conclude(
     "The high accuracy comes largely from the same month's minimum and maximum temperature.",
     "a same-month estimate, which the authors do not call a forecast",
     contrasts.outcomes(thermometers)[lead],
-    f"The best answer without those two is {name_of(rival)}. Against it, and given them: "
-    f"{contrasts.changes(thermometers)}",
+    f"Without the minimum and maximum, the best answer is {name_of(rival)}. "
+    + contrasts.changes(thermometers, "Given them, and set against that answer,"),
 )
 
 # %%

@@ -25,10 +25,10 @@ def table():
 
 def test_a_change_can_come_out_three_ways_and_doubt_states_its_size(table):
     assert contrasts.outcomes(table).tolist() == ["better", "worse", "unclear"]
-    words = contrasts.changes(table)
-    assert "Ridge clearly gains: MAE from 2.00 to 1.00 °C" in words
+    words = contrasts.changes(table, "With it,")
+    assert "With it, ridge clearly gains: MAE from 2.00 to 1.00 °C" in words
     assert "Lasso clearly loses" in words and "interval unbounded" in words
-    assert "For mine the test cannot tell" in words and "−30.0% to +35.0%" in words
+    assert "The test cannot tell whether mine gains" in words and "−30.0% to +35.0%" in words
 
 
 @pytest.mark.parametrize(

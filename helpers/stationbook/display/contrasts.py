@@ -18,8 +18,8 @@ def outcomes(table: pd.DataFrame) -> pd.Series:
     return lower.map({True: "better", False: "worse"}).where(table["p_value"] < LEVEL, "unclear")
 
 
-def changes(table: pd.DataFrame) -> str:
-    """Rows of ``across`` as sentences. Where the test cannot tell, they say how much is open."""
+def changes(table: pd.DataFrame, opening: str = "") -> str:
+    """Rows of ``across`` as sentences, the first after ``opening``; each gives its interval."""
     sentences = []
     for name, outcome in outcomes(table).items():
         row = table.loc[name]
@@ -28,15 +28,16 @@ def changes(table: pd.DataFrame) -> str:
         bounded = row["lower"] > -float("inf")
         span = f"{percent(row['lower'])} to {percent(row['upper'])}" if bounded else "unbounded"
         claims = {
-            "better": f"{label(name)} clearly gains",
-            "worse": f"{label(name)} clearly loses",
-            "unclear": f"For {name_of(name)} the test cannot tell",
+            "better": f"{name_of(name)} clearly gains",
+            "worse": f"{name_of(name)} clearly loses",
+            "unclear": f"the test cannot tell whether {name_of(name)} gains",
         }
         sentences.append(
             f"{claims[outcome]}: {errors}, a skill of {percent(row['skill'])} (95% interval "
             f"{span}, {p_text(row['p_value'])})."
         )
-    return " ".join(sentences)
+    sentences[0] = f"{opening} {sentences[0]}".lstrip()
+    return " ".join(each[0].upper() + each[1:] for each in sentences)
 
 
 def within_margin(row: pd.Series, margin: float) -> str:
