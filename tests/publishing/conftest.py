@@ -77,7 +77,6 @@ class Project:
         terminal = SimpleNamespace(tell=self.said.append, status=self._status)
         with self._patch.context() as patch:
             patch.setattr(Renderer, "render", self._render)
-            patch.setattr(Renderer, "warm_up", lambda _: None)
             if not self.kernels:
                 patch.setattr(Kernels, "execute", self._execute)
                 patch.setattr(Kernels, "stop", lambda _: self._stopped.set())

@@ -70,7 +70,7 @@ class Session:
 
         On an interruption the kernels are ended at once, and what has finished is published.
         """
-        self._stopping = self._rendering = False
+        self._stopping = False
         self._progress = Progress(self.engine.slots)
         for report in reports:
             for entry in report.request.entries:
@@ -136,9 +136,6 @@ class Session:
         if report.with_pages:
             jobs = jobs[-1:] + jobs[:-1]
         running = {self._kernels.submit(self._run_job, report, job): job for job in jobs}
-        if jobs and not self._rendering:
-            self._rendering = True
-            self.renderer.warm_up()
         due, news = 0.0, False
         try:
             while running:

@@ -41,12 +41,6 @@ class Renderer:
     def __init__(self) -> None:
         self._idle: list[_Worker] = []
 
-    def warm_up(self) -> None:
-        """Have a worker do its imports now, so that the first page need not wait for them."""
-        worker = self._worker()
-        worker.process.submit(_import_sphinx)
-        self._idle.append(worker)
-
     def render(self, source: Path, html: Path, **settings: Any) -> list[str]:
         """Build the book in ``source`` into ``html``, executing nothing, and return its warnings.
 
@@ -97,11 +91,6 @@ def _become_worker() -> None:
     # After Ctrl-C the command still renders the chapters that have finished.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     processes.end_with_parent()
-
-
-def _import_sphinx() -> None:
-    import jupyter_book.sphinx  # noqa: F401
-    import myst_nb.sphinx_ext  # noqa: F401
 
 
 def _build(source: Path) -> tuple[bool, str]:

@@ -1,4 +1,4 @@
-"""The start-up script of the server that kernels are forked from. Nothing else imports it."""
+"""The start-up script of the server that kernels and renderers are forked from. Nothing else imports it."""
 
 import gc
 import importlib
@@ -24,11 +24,17 @@ for module in (
     "seaborn",
     "sklearn.ensemble",
     "statsmodels.api",
+    "jupyter_book.cli.main",
+    "jupyter_book.sphinx",
+    "myst_nb.sphinx_ext",
+    "sphinx.builders.html",
+    "sphinx_book_theme",
     "stationbook.cli",
     "stationbook.chapter.study",
     "stationbook.display.figures",
     "stationbook.evaluation.backtest",
     "stationbook.running.inside",
+    "stationbook.study.evaluating",
 ):
     importlib.import_module(module)
 # The collector then leaves these objects alone, so the forks go on sharing their memory.
