@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import jupytext
@@ -17,8 +18,7 @@ def copy_of(entry: Entry, parameters: Mapping[str, Any]) -> NotebookNode:
     """The chapter's notebook, with these values written into its parameters cell."""
     notebook = nbformat.v4.to_notebook(entry.notebook)
     script = entry.path.with_suffix(".py")
-    paired = jupytext.read(script) if script.exists() else notebook
-    if list(map(source, paired.cells)) != list(map(source, notebook.cells)):
+    if script.exists() and _cells(script.read_text("utf-8")) != list(map(source, notebook.cells)):
         raise InputError(f"{script.name} and its .ipynb differ. Run: jupytext --sync {script}")
     notebook.metadata.pop("jupytext", None)
     (cell,) = (cell for cell in notebook.cells if "parameters" in tags(cell))
@@ -27,6 +27,11 @@ def copy_of(entry: Entry, parameters: Mapping[str, Any]) -> NotebookNode:
         if name not in entry.defaults and parameters.get(name, default) != default:
             cell.source += f"\n{name} = {parameters[name]!r}"
     return notebook
+
+
+@lru_cache
+def _cells(script: str) -> list[str]:
+    return list(map(source, jupytext.reads(script, "py").cells))
 
 
 def relink(markdown: str, target_for: Callable[[str], str | None]) -> str:

@@ -61,7 +61,8 @@ def _reports(out: Path, effort: str, paper_sites: bool, tell: Tell) -> list[Repo
         request = replace(request, entries=[each.entries[0] for each, _ in group])
         taken = any(report.station.name == name for report in reports)
         home = out / "results" / (effort + "-stand-in" * taken)
-        reports.append(Report(request, station, home, force=True, with_pages=False))
+        reports.append(Report(request, home, force=True, with_pages=False))
+        reports[-1].load(station)
     return reports
 
 

@@ -2,14 +2,14 @@
 
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from stationbook.chapter.contents import chapters
+from stationbook.chapter.contents import Entry, chapters
 from stationbook.chapter.parameters import EFFORTS
 from stationbook.errors import CannotRun, InputError
 from stationbook.publishing import report_pages
@@ -28,9 +28,10 @@ WORK = ".stationbook-work"
 RUNNING = {"outcome": "running", "reason": "It will appear here when it has finished."}
 
 
-@dataclass(eq=False)
 class Report:
     """A request for one station, and the station's folder in ``out``.
+
+    Its steps are ``load``, ``open``, ``jobs``, and then ``record`` and ``publish`` as jobs end.
 
     Attributes
     ----------
@@ -40,18 +41,21 @@ class Report:
         ``run.json`` as the pages last showed it, with the chapters that were still running.
     """
 
-    request: Request
-    station: Station
-    out: Path
-    force: bool = False
-    with_pages: bool = True
-
-    def __post_init__(self) -> None:
-        self.path = self.out / safe_name(self.station.name)
+    def __init__(
+        self, request: Request, out: Path, *, force: bool = False, with_pages: bool = True
+    ) -> None:
+        self.request, self.out, self.force, self.with_pages = request, out, force, with_pages
+        self.name = request.name or Path(request.source).name
         self.outcomes: dict[str, Outcome] = {}
         self.shown: dict[str, Any] | None = None
-        self.opened = False
-        self._entries = []
+        self.loaded = self.opened = False
+
+    def load(self, station: Station | None = None) -> None:
+        """Read the record, unless it is given, and skip the chapters that it cannot support."""
+        self.station = station or self.request.load()
+        self.name, self.path = self.station.name, self.out / safe_name(self.station.name)
+        self._order = list(chapters())
+        self._entries: list[Entry] = []
         for entry in self.request.entries:
             try:
                 entry.require(self.station)
@@ -62,6 +66,7 @@ class Report:
             easiest = min(self.request.entries, key=lambda entry: entry.about["needs"]["years"])
             reason = self.outcomes[easiest.id].reason
             raise InputError(f"No chosen chapter can run, not even {easiest.id}. {reason}")
+        self.loaded = True
 
     def open(self) -> list[str]:
         """Check the request against what the folder holds, and return notes on any repairs."""
@@ -153,7 +158,7 @@ class Report:
         for key, (status, reason, _) in self.outcomes.items():
             status = {"reused": "done", "refused": "failed"}.get(status, status)
             known[key] = {"outcome": status, "reason": reason}
-        self._folder.remember(self._about, _in_order(known))
+        self._folder.remember(self._about, self._in_order(known))
 
     def publish(self, renderer: Renderer, tell: Callable[[str], None], *, running: bool) -> None:
         """Make the views agree with the units. ``running`` marks the chapters still to come."""
@@ -166,12 +171,13 @@ class Report:
         for entry in self._entries if running else ():
             if entry.id not in self.outcomes:
                 run["chapters"][entry.id] = run["chapters"].get(entry.id, {}) | RUNNING
-        run["chapters"] = _in_order(run["chapters"])
+        run["chapters"] = self._in_order(run["chapters"])
         owned = OwnedFolder(self.path)
         stamp = Stamp([run, self.with_pages], report_pages.sources() if self.with_pages else [])
         if not stamp.is_on(owned):
-            with TemporaryDirectory() as scratch:
+            with TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as packer:
                 staging, source = Path(scratch, "staging"), Path(scratch, "source")
+                predictions = packer.submit(self._folder.packed_predictions, final=not running)
                 self._folder.write_views(staging)
                 whole = False
                 try:
@@ -181,11 +187,11 @@ class Report:
                     stamp.write(staging)
                     whole = True
                 finally:  # The numbers go out even if the pages cannot be made.
+                    (staging / files.PREDICTIONS).write_bytes(predictions.result())
                     for note in owned.refresh(staging, prune=whole):
                         tell(note)
         self.shown = run
 
-
-def _in_order(records: dict[str, Any]) -> dict[str, Any]:
-    """The book's chapters first, and then any that have left it."""
-    return {key: records[key] for key in [*chapters(), *records] if key in records}
+    def _in_order(self, records: dict[str, Any]) -> dict[str, Any]:
+        """The book's chapters first, and then any that have left it."""
+        return {key: records[key] for key in [*self._order, *records] if key in records}

@@ -1,6 +1,7 @@
 """``stationbook run``: a report for each station, and the index over them."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -8,7 +9,14 @@ from pathlib import Path
 from stationbook.errors import InputError
 from stationbook.publishing import index
 from stationbook.publishing.report import Report
-from stationbook.publishing.session import PATIENCE, Problems, Session, Terminal, engine
+from stationbook.publishing.session import (
+    PATIENCE,
+    Problems,
+    Session,
+    Terminal,
+    claim_folder,
+    engine,
+)
 from stationbook.publishing.site import Renderer
 from stationbook.results.locking import locked
 from stationbook.results.owned import OwnedFolder, safe_name
@@ -26,9 +34,8 @@ def run_stations(
     if not station_paths(out):
         folder.refuse_if_foreign(index.FILES)
     problems = Problems()
-    reports = _reports(requests, out, force, problems)
-    if not reports:
-        return problems
+    reports = [Report(request, out, force=force) for request in requests]
+    _refuse_namesakes(reports)
     with engine(scheduler) as jobs, locked(out, terminal.tell), closing(Renderer()) as renderer:
         front = _Index(out, reports, problems, terminal)
         try:
@@ -44,28 +51,16 @@ def run_stations(
     return problems
 
 
-def _reports(
-    requests: Sequence[Request], out: Path, force: bool, problems: Problems
-) -> list[Report]:
-    reports, seen = [], set()
-    for request in requests:
-        try:
-            station = request.load()
-        except InputError as error:
-            name = request.name or Path(request.source).name
-            problems.add(name, str(error), input_was_wrong=True)
-            continue
-        if (folder := safe_name(station.name).casefold()) in seen:
-            raise InputError(
-                f"Two stations are named {station.name!r}, or would share its folder. "
-                "Give each its own name in a list: --stations LIST.csv."
-            )
-        seen.add(folder)
-        try:
-            reports.append(Report(request, station, out, force))
-        except InputError as error:
-            problems.add(station.name, str(error), input_was_wrong=True)
-    return reports
+def _refuse_namesakes(reports: Sequence[Report]) -> None:
+    """Read first the records that are likely to share a name, so as to stop before any work."""
+    likely = [safe_name(r.request.name or Path(r.name).stem).casefold() for r in reports]
+    counts, folders = Counter(likely), set[str]()
+    for report, name in zip(reports, likely, strict=True):
+        if counts[name] > 1:
+            with suppress(InputError):  # It is told when its turn comes.
+                report.load()
+            if report.loaded:
+                claim_folder(report, folders)
 
 
 class _Index:

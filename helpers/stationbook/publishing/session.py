@@ -1,6 +1,7 @@
 """Running reports side by side, and stopping them without loss."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -43,6 +44,15 @@ class Problems:
         self.ours |= not input_was_wrong
 
 
+def claim_folder(report: Report, folders: set[str]) -> None:
+    if (folder := str(report.path).casefold()) in folders:
+        raise InputError(
+            f"Two stations are named {report.name!r}, or would share its folder. "
+            "Give each its own name in a list: --stations LIST.csv."
+        )
+    folders.add(folder)
+
+
 @contextmanager
 def engine(scheduler: str = "") -> Iterator[Kernels | Cluster]:
     """What executes the jobs: this machine's cores, or the cluster at an address."""
@@ -74,19 +84,21 @@ class Session:
         self._progress = Progress(self.engine.slots)
         for report in reports:
             for entry in report.request.entries:
-                name = f"{report.station.name} {entry.id}" if len(reports) > 1 else entry.id
+                name = f"{report.name} {entry.id}" if len(reports) > 1 else entry.id
                 effort = report.request.parameters(entry)["effort"]
                 self._progress.add((report, entry.id), name, entry.id, effort)
         self._kernels = ThreadPoolExecutor(self.engine.slots)
         # A book has no pages to wait for, and its longest chapter may be on its last station.
         at_once = self.engine.slots + 1 if reports[0].with_pages else len(reports)
         threads = ThreadPoolExecutor(at_once)
-        futures: list[Future[None]] = []
+        unread, folders = deque(reports), set[str]()
+        waiting: set[Future[None]] = set()
         try:
-            futures.extend(threads.submit(self._run_report, report) for report in reports)
-            waiting = set(futures)
-            while waiting:
-                ended, waiting = wait(waiting, 0.25, FIRST_COMPLETED)
+            while unread or waiting:
+                # Records are read here, where Ctrl-C can stop a download, while others run.
+                if unread and self._load(report := unread.popleft(), folders):
+                    waiting.add(threads.submit(self._run_report, report))
+                ended, waiting = wait(waiting, 0 if unread else 0.25, FIRST_COMPLETED)
                 for future in ended:
                     future.result()
                 self.terminal.status(self._progress.describe())
@@ -106,9 +118,21 @@ class Session:
             with suppress(OSError):
                 (reports[0].out / WORK).rmdir()
 
+    def _load(self, report: Report, folders: set[str]) -> bool:
+        try:
+            if not report.loaded:
+                report.load()
+            claim_folder(report, folders)
+        except InputError as error:
+            self.problems.add(report.name, str(error), input_was_wrong=True)
+            for entry in report.request.entries:
+                self._finish(report, entry.id)
+            return False
+        return True
+
     def _run_report(self, report: Report) -> None:
         """One station's failure does not stop the rest, unless it is the disk's."""
-        name = report.station.name
+        name = report.name
         try:
             for note in report.open():
                 self.terminal.tell(note)
@@ -182,7 +206,7 @@ class Session:
 
     def _announce(self, report: Report, chapter: str, outcome: Outcome) -> None:
         status, reason, seconds = outcome
-        where = f"{report.station.name}, {chapter}"
+        where = f"{report.name}, {chapter}"
         if status in ("failed", "refused"):
             self.problems.add(where, reason, input_was_wrong=status == "refused")
         if status == "done":

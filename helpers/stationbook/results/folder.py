@@ -127,11 +127,15 @@ class StationFolder:
         keys = [key for key in self.run["chapters"] if key in self.units]
         return b"".join(self.units[key].rows(table) for key in keys if chapter in (None, key))
 
+    def packed_predictions(self, *, final: bool) -> bytes:
+        """The merged predictions. They are most of a mailed report, so at last they pack hard."""
+        text = files.header(files.PREDICTIONS) + self._rows(files.PREDICTIONS)
+        return gzip.compress(text, 9 if final else 1, mtime=0)
+
     def write_views(self, staging: Path) -> None:
-        """Write, in an empty folder, every file of the station's but its pages."""
+        """Write, in an empty folder, every file of the station's but its pages and predictions."""
         run = self.run
-        views = {name: files.header(name) + self._rows(name) for name in files.COLUMNS}
-        views[files.PREDICTIONS] = gzip.compress(views[files.PREDICTIONS], 6, mtime=0)
+        views = {files.SCORES: files.header(files.SCORES) + self._rows(files.SCORES)}
         views[files.RUN] = files.to_json(run)
         for key, unit in self.units.items():
             names = zip(unit.record["files"], run["chapters"][key]["files"], strict=True)

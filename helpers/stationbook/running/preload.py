@@ -1,4 +1,4 @@
-"""The start-up script of the server that kernels and renderers are forked from. Nothing else imports it."""
+"""The start-up script of the server that kernels and renderers are forks of, and for it alone."""
 
 import gc
 import importlib
