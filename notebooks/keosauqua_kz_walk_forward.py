@@ -381,7 +381,7 @@ chapter.table(look_ahead(candidates, data["tmean"]), "look_ahead")
 # help too, since the seasons follow the sun by some weeks.
 
 
-# %%
+# %% tags=["headline"]
 def trailing(data):
     return split_up(weather(data), trailing=True).side_by_side()
 
@@ -397,7 +397,7 @@ chapter.verdict(contrasts.changes(future_gain, "From the trailing filter to the 
 # latest temperature and the time of year. Without those, it would lose an unfair contest.
 
 
-# %%
+# %% tags=["headline"]
 def known_today(data):
     return trailing(data).join([data["tmean"], calendar_terms(data.index, 3)])
 
@@ -406,7 +406,7 @@ day_ahead = run(known_today, horizons=1)
 chapter.summary(day_ahead, "day_ahead")
 chapter.verdict(day_ahead.verdict)
 
-# %%
+# %% tags=["headline"]
 ladder = {"raw": raw, "additive": additive, "additive_trailing": additive_trailing}
 ladder["day_ahead"] = day_ahead
 chapter.keep(**ladder)
