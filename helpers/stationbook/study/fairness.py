@@ -124,8 +124,9 @@ def _refuse_outside_data(
     if outside:
         raise InputError(
             f"{listed(outside)} takes values from outside the argument of the features "
-            "function, so nothing can check when it was known. Build it from that argument; for another "
-            f'file\'s column, load "station.csv+other.csv" with keep="HEADER". {PAPERS}'
+            "function, so nothing can check when it was known. Build it from that argument; "
+            'for another file\'s column, load "station.csv+other.csv" with keep="HEADER". '
+            f"{PAPERS}"
         )
 
 
