@@ -73,6 +73,7 @@ def test_the_picture_names_what_it_shows(run, busan, tmp_path):
     text = (tmp_path / "a.svg").read_text(encoding="utf-8")
     for words in ["$a_$ hill", "Minimum temperature, issued Sat 31 Dec 2022", "Maximum", "Normal"]:
         assert words in text
+    assert text.count("Observed") == 2  # one legend for each
     forecast(busan, days=1, plot=tmp_path / "a.png")
     assert imread(tmp_path / "a.png").shape[1] == 1080
 

@@ -62,7 +62,7 @@ def reliability(groups: pd.DataFrame) -> None:
 
 def fan(observed: pd.Series, forecast: pd.DataFrame, level: float, ax: Axes | None = None) -> Axes:
     """Recent observations, and then a forecast in its interval beside the normal."""
-    ax = ax or plt.subplots()[1]
+    alone, ax = ax is None, ax or plt.subplots()[1]
     last = observed.dropna().tail(1)
     # Every line sets out from the last observation, where nothing is uncertain.
     start = pd.DataFrame(dict.fromkeys(["predicted", "lower", "upper"], last))
@@ -77,7 +77,8 @@ def fan(observed: pd.Series, forecast: pd.DataFrame, level: float, ax: Axes | No
         ax.plot(rows["guidance"], "x", color=PALETTE[2], markersize=4, label="Weather model")
     ax.margins(x=0.01)
     ax.set_ylabel(with_unit(str(observed.name)))
-    legend_above(ax)
+    if alone:
+        legend_above(ax)
     return ax
 
 
