@@ -2,8 +2,7 @@
 
     python benchmarks/frost.py FOLDER
 
-FOLDER is what ``forecast.py prepare`` wrote. Both parts forecast tomorrow's ``tmin`` with
-``since``, so every number is what the command would have said on the day.
+FOLDER is what ``forecast.py prepare`` wrote. Both parts forecast tomorrow's ``tmin``.
 """
 
 import sys
@@ -16,6 +15,9 @@ import pandas as pd
 import stationbook
 from stationbook.errors import CannotRun
 from stationbook.evaluation.scores import score
+from stationbook.features.recent import recent_weather
+from stationbook.forecasting import chance, plan_for, replay, running_early, verify
+from stationbook.models.blend import forecaster
 from stationbook.stations.station import Station
 
 FEWEST_FROSTS = 30  # for a station to count in the median
@@ -23,10 +25,12 @@ PIECES = 4  # of 18 months, from each record, starting in four different seasons
 
 
 def frosts(record: Station) -> tuple[pd.DataFrame, pd.Series]:
-    """The last three years, refitted each year."""
-    since = f"{record.data.index[-1].year - 2}-01-01"
-    found = stationbook.forecast(record, "tmin", 1, below=0, since=since)
-    return found.table.dropna(subset="observed"), found.verification["below_0"].iloc[0]
+    """The backtest of the last six years, with its chances, and their verification."""
+    data = record.data.drop(columns=running_early(record.data, "tmin"))
+    plan = plan_for(record, "tmin", f"{data.index[-1].year - 5}-01-01")
+    rows = replay(forecaster, recent_weather(data, "tmin"), plan, days=1)
+    rows = rows[(rows["model"] == "blend") & (rows["date"] >= plan.test_start)]
+    return rows.assign(below_0=chance(rows, below=0)), verify(rows, data["tmin"], below=0).iloc[0]
 
 
 def short(record: Station, piece: int) -> pd.DataFrame | None:
@@ -40,11 +44,13 @@ def short(record: Station, piece: int) -> pd.DataFrame | None:
         return None
 
 
-def main(folder: Path) -> None:
+def read(folder: Path) -> dict[str, Station]:
     names = (folder / "stations.txt").read_text(encoding="utf-8").split()
     records = {name: stationbook.load(folder / "records" / f"{name}.csv") for name in names}
-    records = {name: record for name, record in records.items() if "tmin" in record.data}
+    return {name: record for name, record in records.items() if "tmin" in record.data}
 
+
+def report_short(records: dict[str, Station]) -> None:
     gains = {}
     for name, record in records.items():
         past = pd.concat([short(record, piece) for piece in range(PIECES)])
@@ -56,6 +62,8 @@ def main(folder: Path) -> None:
     print("With 12 to 18 months: gain on persistence, and coverage")
     print(pd.concat([table, table.agg(["median", "mean"])]).round(3).to_string(), flush=True)
 
+
+def report_frosts(records: dict[str, Station]) -> None:
     rows, scores = zip(*map(frosts, records.values()), strict=True)
     table = pd.DataFrame(scores, list(records))
     frosty = table[table["events"] >= FEWEST_FROSTS]
@@ -67,4 +75,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    stations = read(Path(sys.argv[1]))
+    report_short(stations)
+    report_frosts(stations)

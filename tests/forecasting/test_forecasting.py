@@ -166,7 +166,7 @@ def test_it_says_when_persistence_won_the_backtest(busan):
     assert not any("did better" in note for note in forecast(busan, days=1).notes)
     stuck_at_last = blank(busan, "2022-01-01").data[["tmean"]].ffill()
     notes = forecast(replace(busan, data=stuck_at_last), days=2).notes
-    assert "repeating the last value did better on day 1, 2" in notes[-1]
+    assert "repeating the last value did better on days 1 and 2" in notes[-1]
 
 
 def test_skill_is_against_the_strongest_baseline(busan):

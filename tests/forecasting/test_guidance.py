@@ -53,6 +53,8 @@ def test_a_day_without_guidance_is_the_stations_own_forecast(busan):
     assert guided.table.loc[3, "baseline"] == "running_bias"
     assert guided.table.loc[3, "backtest_mae"] < own.loc[3, "backtest_mae"]
     assert "No usable guidance for day 2: the station's own forecast stands in." in guided.notes
+    stated = f"On day 1, the MAE was {guided.table.loc[1, 'backtest_mae']:.2f} °C for this forecast"
+    assert stated in " ".join(str(guided).split())
 
 
 def test_a_column_missing_on_the_day_gives_the_forecast_and_the_error_without_it(busan):

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from stationbook.display.forecasts import percent
+from stationbook.display.words import name_of
+from stationbook.errors import all_of
+from stationbook.evaluation.scores import score
 from stationbook.forecasting.chances import Threshold, verify
 from stationbook.forecasting.guidance import FEWEST_DAYS as FEWEST_SHARED
 from stationbook.forecasting.guidance import Guidance, by_horizon, overlap
 from stationbook.forecasting.issuing import OURS
-from stationbook.forecasting.outlook import FEWEST_DAYS, REFIT_DAYS, has_a_year
+from stationbook.forecasting.outlook import FEWEST_DAYS, LONG_DAYS, REFIT_DAYS, has_a_year
 from stationbook.forecasting.planning import in_season
 from stationbook.stations.station import Station
+from stationbook.study.wording import count
 
 if TYPE_CHECKING:
     from stationbook.bulletins.product import Forecast
@@ -50,12 +54,13 @@ def on_guidance(guidance: Guidance, table: pd.DataFrame, y: pd.Series) -> Iterat
     if without.all():
         yield f"{_unguided(guidance, y)} This is the station's own forecast."
     elif without.any():
-        which = (
-            f"{without.sum():,} forecasts"
-            if table.index.has_duplicates
-            else _days(table.index[without])
-        )
-        yield f"No usable guidance for {which}: the station's own forecast stands in."
+        by_day = without.groupby("horizon").agg(["all", "sum"])
+        parts = [_days(by_day.index[by_day["all"]])] if by_day["all"].any() else []
+        if odd := by_day.loc[~by_day["all"], "sum"].sum():
+            parts.append(
+                f"{count(odd, 'forecast')} at other horizons" if parts else count(odd, "forecast")
+            )
+        yield f"No usable guidance for {all_of(parts)}: the station's own forecast stands in."
     if guidance.credit and not without.all():
         yield guidance.credit
 
@@ -107,7 +112,7 @@ def on_missing_days(
     for reason, rows in reasons.items():
         if len(rows) and since:
             span = f"{rows['date'].min():%Y-%m-%d} to {rows['date'].max():%Y-%m-%d}"
-            yield f"{len(rows):,} forecasts for {span} are left out: {reason}."
+            yield f"For {span}, {count(len(rows), 'forecast')} had to be left out: {reason}."
         elif len(rows):
             yield f"No forecast for {_days(rows['horizon'])}: {reason}."
     if since and "guidance" in table and table["guidance"].notna().any():
@@ -125,9 +130,16 @@ def on_scores(
     """Where the forecast is weak: against persistence, and on the nights of a frost."""
     if len(beaten := scores.query("persistence_mae < mae")):
         yield (
-            "In the backtest, repeating the last value did better on day "
-            f"{', '.join(map(str, beaten.index))}. More years of record may help."
+            f"In the backtest, repeating the last value did better on {_days(beaten.index)}. "
+            "More years of record may help."
         )
+    if y.count() < LONG_DAYS and has_a_year(y).iloc[-1]:
+        yield "With under four years' worth of days, the normal is only a rough guide."
+    for limit in thresholds.values():
+        if (y.name, limit.side) in [("tmax", "below"), ("tmin", "above")]:
+            yield f"'{limit}' here is a chance for the {name_of(str(y.name))}."
+        if limit.side == "below" and limit.value > y.max():
+            yield f"Thresholds are in °C: {y.name} has never reached {limit.value:g} °C here."
     if y.name == "tmean" and thresholds:
         yield "The chances are of the day's mean. For frost or heat, set --target."
     if y.name == "tmin" and not thresholds and len(past):
@@ -156,7 +168,7 @@ def _days(horizons: Iterable[int]) -> str:
     days = list(horizons)
     if len(days) > 2 and days[-1] - days[0] == len(days) - 1:
         return f"days {days[0]} to {days[-1]}"
-    return f"{'day' if len(days) == 1 else 'days'} {', '.join(map(str, days))}"
+    return f"{'day' if len(days) == 1 else 'days'} {all_of(list(map(str, days)))}"
 
 
 def _number(value: float, form: str) -> str:
@@ -184,6 +196,23 @@ def _skill(table: pd.DataFrame, mae: str) -> dict[str, list[str]]:
         "Skill": _numbers(table["backtest_skill"].clip(lower=-9.99), "+z.0%"),
         "Against": [BASELINES.get(key, key.replace("_", " ")) for key in table["baseline"]],
     }
+
+
+def _worth_of_guidance(past: pd.DataFrame) -> str:
+    """The nearest guided day's errors with the weather model and without it."""
+    guided = past[past["model"] == "guidance"]
+    if guided.empty:
+        return ""
+    day = guided["horizon"].min()
+    dates = guided.loc[guided["horizon"] == day, "date"]
+    mae = score(past[(past["horizon"] == day) & past["date"].isin(dates)])["mae"]
+    alone = mae.drop([OURS, "guidance", "running_bias"]).min()
+    return (
+        f"The running bias is the weather model plus the mean of its recent errors. On day {day}, "
+        f"the MAE was {mae[OURS]:.2f} °C for this forecast, {mae['running_bias']:.2f} for the "
+        f"running bias, {mae['guidance']:.2f} for the model as it came, and {alone:.2f} for the "
+        "best simple answer without a model."
+    )
 
 
 def bulletin(forecast: "Forecast") -> str:
@@ -227,6 +256,7 @@ def bulletin(forecast: "Forecast") -> str:
         "from the strongest simple answer for that day: near 0%, that answer is as good.",
         90,
     )
+    lines += textwrap.wrap(_worth_of_guidance(forecast.past), 90)
     for name, found in forecast.verification.items():
         counts = {"Day": found.index, "Days": found["n"], "Hits": found["hits"]}
         counts |= {"Misses": found["misses"], "False alarms": found["false_alarms"]}

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -114,9 +115,11 @@ def poster(
             f"{r.lower:z.0f} to {r.upper:z.0f}" for r in forecast.itertuples()
         ],
     }
-    for name, value in thresholds.items():
+    low, high = ax.get_ylim()
+    for (name, value), dashes in zip(thresholds.items(), cycle([":", "-.", "-"])):
         shade = PALETTE[0] if name.startswith("below") else PALETTE[1]
-        ax.axhline(value, color=shade, linewidth=1.2, linestyle=":", label=f"{value:g} °C")
+        if low - 5 < value < high + 5:  # A distant line would flatten the forecast.
+            ax.axhline(value, color=shade, linewidth=1, linestyle=dashes, label=f"{value:g} °C")
         heading = f"{'<' if name.startswith('below') else '>'} {value:g} °C"
         columns[heading] = [percent(chance) for chance in forecast[name]]
     ax.legend(loc="lower left", bbox_to_anchor=(-0.1, 1), ncols=3, columnspacing=1, fontsize=9)
