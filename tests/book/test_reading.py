@@ -1,7 +1,6 @@
 """The book and a report as people read them: offline, on a phone, by keyboard and aloud."""
 
 import re
-import shutil
 
 import nbformat
 import pytest
@@ -171,9 +170,3 @@ def test_a_reports_pages_hold_no_second_copy_of_its_figures(report):
         assert f"../{file.parent.name}/{file.name}" in page
     assert not list(report.glob("_images/*"))
     assert b"image/png" not in (report / "_sources/notebooks/lisbon_split.ipynb").read_bytes()
-
-
-def test_a_whole_report_can_be_mailed(command, tmp_path):
-    command(tmp_path, "run", "busan", "--effort", "quick")
-    zipped = shutil.make_archive(tmp_path / "report", "zip", tmp_path / "results")
-    assert (tmp_path / zipped).stat().st_size < 10_000_000

@@ -5,7 +5,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from stationbook.chapter.contents import chapters
+from stationbook.chapter.contents import chapters, tags
 from stationbook.chapter.exercises import exercises_in, faults
 from stationbook.chapter.replay import replay
 
@@ -65,6 +65,8 @@ def test_the_set_up_check_passes(kit):
 @each_chapter
 def test_checks_hold_after_every_other_name_is_ruined(kit, key):
     notebook = nbformat.read(kit / chapters()[key].path.name, 4)
+    (settings,) = (cell for cell in notebook.cells if "parameters" in tags(cell))
+    settings.source += '\nstation, start = "busan", "2014"'
     work = [(each.name, each.solution, each.marking) for each in EXERCISES[key].values()]
     notebook.cells.append(new_code_cell(f"{STUDENT}\n_student({work!r})"))
     said = spoken(executed(notebook, kit))

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Tag
 
+SENTENCE = 50  # A cell with more letters than this is not squeezed to a word a line.
 FOLDS = {"tag_solution": "solution", "tag_hide-input": "code", "tag_hide-output": "output"}
 
 
@@ -61,6 +62,9 @@ def _readable(page: BeautifulSoup, table: Tag) -> None:
             del cell["scope"]
     for cell in table.select("tbody tr > td:first-child"):
         cell.name, cell["scope"] = "th", "row"
+    for cell in table.select("tbody td"):
+        if len(cell.get_text()) > SENTENCE:
+            cell["class"] = "sb-sentence"
     if not table.find_parent(class_="pst-scrollable-table-container"):
         table.wrap(page.new_tag("div", attrs={"class": "pst-scrollable-table-container"}))
 
