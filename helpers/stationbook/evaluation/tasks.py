@@ -1,16 +1,18 @@
 """Spreading independent pieces of work over the cores."""
 
 import multiprocessing
+import sys
 import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, TypeVar
 
 import joblib
 import sklearn
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
@@ -24,20 +26,20 @@ def run_tasks(tasks: Sequence[Callable[[], T]], n_jobs: int = -1) -> Iterator[T]
     Give the cheap tasks first. They are done in this process until workers are ready, and the
     workers begin at the costly end.
     """
-    waiting, pools = deque(tasks), ThreadpoolController()
-    ready = threading.Event()
-    if in_worker() or len(tasks) < 2 or joblib.effective_n_jobs(n_jobs) == 1:
-        starter = None
-    elif multiprocessing.active_children():  # The workers of an earlier call are still up.
-        starter = None
-        ready.set()
-    else:
-        starter = threading.Timer(PATIENCE_SECONDS, _start, (joblib.Parallel(n_jobs), ready))
-        starter.daemon = True
-        starter.start()
+    waiting, ready, starter = deque(tasks), threading.Event(), None
     try:
-        while len(waiting) == 1 or (waiting and not ready.is_set()):
-            with pools.limit(limits=1):
+        while waiting:
+            # Asked before each task, since a run hands a chapter more cores as others end.
+            if not starter and len(waiting) > 1 and _has_spare_cores(n_jobs):
+                if multiprocessing.active_children():  # An earlier call's workers are still up.
+                    break
+                pool = joblib.Parallel(n_jobs)
+                starter = threading.Timer(PATIENCE_SECONDS, _start, (pool, ready))
+                starter.daemon = True
+                starter.start()
+            if ready.is_set() and len(waiting) > 1:
+                break
+            with _one_thread():
                 result = waiting.popleft()()
             yield result
     finally:
@@ -58,6 +60,20 @@ def in_worker() -> bool:
     return multiprocessing.current_process().name != "MainProcess"
 
 
+def _has_spare_cores(n_jobs: int) -> bool:
+    return not in_worker() and joblib.effective_n_jobs(n_jobs) > 1
+
+
+def _one_thread() -> Any:
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the libraries can take longer than a fit, and only an import brings another."""
+    return ThreadpoolController()
+
+
 def _start(pool: joblib.Parallel, ready: threading.Event) -> None:
     try:
         pool(joblib.delayed(_import)() for _ in range(joblib.effective_n_jobs(pool.n_jobs)))
@@ -71,5 +87,5 @@ def _import() -> None:
 
 
 def _on_one_thread(task: Callable[[], T], config: dict[str, Any]) -> T:
-    with threadpool_limits(1), sklearn.config_context(**config):
+    with _one_thread(), sklearn.config_context(**config):
         return task()

@@ -1,10 +1,13 @@
-"""What a run does inside a chapter's kernel, before and between the notebook's own cells."""
+"""What a run does inside a chapter's kernel, beside the notebook's own cells."""
 
 import multiprocessing
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +28,20 @@ def load_ipython_extension(shell: Any) -> None:
 
         shell.push({"_dask_client": Client(address)}, interactive=False)
         joblib.parallel_config(backend="dask")
-    shell.events.register("pre_execute", _take_share_of_cores)
+    _take_share_of_cores()
+    threading.Thread(target=_follow_share_of_cores, daemon=True).start()
+
+
+def _follow_share_of_cores() -> None:
+    with suppress(OSError):  # The file goes when the run ends.
+        while True:
+            time.sleep(0.5)
+            _take_share_of_cores()
 
 
 def _take_share_of_cores() -> None:
-    if cores := Path(os.environ[CORES_VARIABLE]).read_text(encoding="ascii"):
+    cores = Path(os.environ[CORES_VARIABLE]).read_text(encoding="ascii")
+    if cores and cores != os.environ.get("LOKY_MAX_CPU_COUNT"):
         os.environ["LOKY_MAX_CPU_COUNT"] = cores
 
 
