@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 from stationbook.chapter.contents import Entry, chapter
+from stationbook.errors import InputError
 from stationbook.results import read_predictions, read_scores
-from stationbook.results.owned import file_hash, files_in
+from stationbook.results.owned import OwnedFolder, file_hash, files_in
 from stationbook.results.units import Unit
 from stationbook.running.jobs import Job
 from stationbook.running.requests import Request
@@ -220,6 +221,20 @@ def test_views_that_a_killed_run_left_behind_give_way_to_its_units(project):
     assert sizes(project) == {"one": 2}
 
 
+def test_a_kits_folder_is_not_taken_for_results(project):
+    (project.path / "kit").mkdir()
+    (project.path / "kit" / "station.csv").touch()
+    OwnedFolder(project.out).publish(project.path / "kit")
+    with pytest.raises(InputError, match="another Stationbook command"):
+        project.run("one")
+
+
+def test_chapters_go_on_and_numbers_go_out_when_the_pages_fail(project, monkeypatch):
+    monkeypatch.setattr(project, "_render", lambda *_, **__: 1 / 0)
+    assert "ZeroDivisionError" in project.run()["here"]
+    assert len(pd.read_csv(project.folder / "scores.csv")) == 3
+
+
 def test_a_full_disk_stops_the_run_and_spoils_nothing(project, monkeypatch):
     project.run("one")
 
@@ -246,7 +261,10 @@ def test_a_script_out_of_step_is_refused(project):
     assert project.run("one")["here, one"].startswith("one.py and its .ipynb differ")
 
 
-def test_a_real_kernels_failure_is_reported_and_leaves_the_earlier_result(project):
+@pytest.mark.parametrize("forks", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_real_kernels_failure_leaves_the_earlier_result(project, monkeypatch, forks):
+    if not forks:  # As on Windows and macOS.
+        monkeypatch.setattr("stationbook.running.processes.FORKS", False)
     project.kernels = True
     project.move("a {b} é")
     project.write_chapter("one", "import mine, matplotlib.pyplot as plt\nplt.plot([1 / size]);")

@@ -30,6 +30,7 @@ def build(out: Path, effort: str, *, paper_sites: bool, terminal: Terminal) -> P
     Each effort keeps its own results, in ``out/results/<effort>``, so none replaces another.
     """
     OwnedFolder(out).refuse_if_foreign(["index.html"])
+    OwnedFolder(out).refuse_if_other_kind(lambda names: any(n.startswith("_static") for n in names))
     reports, problems = _reports(out, effort, paper_sites, terminal.tell), Problems()
     with engine() as kernels, locked(out, terminal.tell), closing(Renderer()) as renderer:
         if reports:

@@ -20,7 +20,7 @@ from stationbook.publishing.session import (
 from stationbook.publishing.site import Renderer
 from stationbook.results.locking import locked
 from stationbook.results.owned import OwnedFolder, safe_name
-from stationbook.results.reading import station_paths, station_runs
+from stationbook.results.reading import station_runs
 from stationbook.running.requests import Request
 
 
@@ -31,7 +31,8 @@ def run_stations(
     for request in requests:
         request.check()
     folder = OwnedFolder(out)
-    if not station_paths(out):
+    folder.refuse_if_other_kind(set(index.FILES).issuperset)
+    if not folder.has_manifest and not station_runs(out):
         folder.refuse_if_foreign(index.FILES)
     problems = Problems()
     reports = [Report(request, out, force=force) for request in requests]

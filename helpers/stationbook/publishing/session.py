@@ -14,7 +14,7 @@ import joblib
 
 from stationbook.errors import InputError, disk_trouble
 from stationbook.publishing.report import WORK, Report
-from stationbook.publishing.site import Renderer, RenderError
+from stationbook.publishing.site import Renderer
 from stationbook.running.cluster import Cluster
 from stationbook.running.jobs import Job
 from stationbook.running.kernels import Kernels, Outcome
@@ -103,7 +103,8 @@ class Session:
                     future.result()
                 self.terminal.status(self._progress.describe())
                 if waiting:
-                    meanwhile()
+                    with suppress(Exception):  # As for a report that is still running.
+                        meanwhile()
         except BaseException:
             self._stopping = True
             threads.shutdown(wait=False, cancel_futures=True)
@@ -177,7 +178,9 @@ class Session:
                     news |= outcome.status == "done" and report.with_pages
                 if running and news and not self._stopping and time.monotonic() >= due:
                     began = time.monotonic()
-                    with suppress(RenderError):  # It is reported if the last rendering fails too.
+                    # The chapters go on whatever happens here, such as a spreadsheet holding a
+                    # file open. If the last publishing fails too, that is reported.
+                    with suppress(Exception):
                         report.publish(self.renderer, self.terminal.tell, running=True)
                     due, news = began + PATIENCE * (time.monotonic() - began), False
         finally:
@@ -195,6 +198,10 @@ class Session:
             elif not self._stopping:
                 self._progress.start((report, job.chapter))
                 outcome = self.engine.execute(job, draft)
+        except Exception as error:
+            if disk_trouble(error):
+                raise
+            outcome = Outcome("failed", f"{type(error).__name__}: {error}")
         finally:
             self._finish(report, job.chapter, outcome.seconds)
         return outcome

@@ -83,7 +83,7 @@ class StationFolder:
             self.remember(self.last, self.last["chapters"])
         self.damaged, self._displaced = [], []
         for key, unit in self.units.items():
-            if isinstance(unit.archive, bytes):
+            if isinstance(unit.archive, dict):
                 self.save(unit)
                 notes += [f"{self.home / key}.zip was made from the files in {self.path}."]
                 if lost := unit.record.get("lost"):

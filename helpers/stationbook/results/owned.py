@@ -10,7 +10,7 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
@@ -115,6 +115,14 @@ class OwnedFolder:
         """Stop if the folder was never ours, and already has a file of one of these names."""
         if not (self.path / MANIFEST).exists():
             self.refuse_if_theirs(names)
+
+    def refuse_if_other_kind(self, is_this_kind: Callable[[set[str]], bool]) -> None:
+        """Stop if our files here are another command's, which publishing would remove."""
+        present = {name for name in self._hashes if (self.path / name).exists()}
+        if present and not is_this_kind(set(self._hashes)):
+            raise InputError(
+                f"{self.path} holds what another Stationbook command wrote. Choose another folder."
+            )
 
     def claim(self, names: Iterable[str]) -> None:
         """Record files that Stationbook has just written here by other means."""

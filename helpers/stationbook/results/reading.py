@@ -12,7 +12,7 @@ from stationbook.results import files
 from stationbook.results.folder import UNITS, StationFolder
 
 
-def station_paths(folder: str | Path) -> list[Path]:
+def _station_paths(folder: str | Path) -> list[Path]:
     """The folders within the folder of a run that look like a station's."""
     paths = sorted(Path(folder).glob("[!.]*/"))
     return [
@@ -31,7 +31,7 @@ def station_paths(folder: str | Path) -> list[Path]:
 
 def station_runs(folder: str | Path) -> dict[Path, dict[str, Any]]:
     """What each station's ``run.json`` should hold, by the station's own folder."""
-    stations = [StationFolder(path, verify=False) for path in station_paths(folder)]
+    stations = [StationFolder(path, verify=False) for path in _station_paths(folder)]
     runs = {station.path: station.run for station in stations if station.units}
     # A copy of a station's folder holds the same name.
     names = Counter(run["station"] for run in runs.values())

@@ -20,10 +20,13 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
 @dataclass(frozen=True)
 class Unit:
-    """``record`` says how the result was made, and lists its ``files``."""
+    """``record`` says how the result was made, and lists its ``files``.
+
+    ``archive`` is the zip file or, until the unit is saved, its members.
+    """
 
     record: dict[str, Any]
-    archive: Path | bytes
+    archive: Path | dict[str, bytes]
 
     @classmethod
     def pack(
@@ -32,12 +35,7 @@ class Unit:
         """A unit in memory, from the chapter's files and its ``rows`` of each table."""
         record = {**record, "files": sorted(contents)}
         tables = {MEMBERS[name]: files.header(name) + rows.get(name, b"") for name in MEMBERS}
-        buffer = io.BytesIO()
-        with ZipFile(buffer, "w") as archive:
-            for name, content in {RECORD: files.to_json(record), **tables, **contents}.items():
-                packed = name.endswith((".png", ".pdf"))
-                archive.writestr(name, content, ZIP_STORED if packed else ZIP_DEFLATED, 1)
-        return cls(record, buffer.getvalue())
+        return cls(record, {RECORD: files.to_json(record), **tables, **contents})
 
     @classmethod
     def open(cls, file: Path, *, verify: bool) -> Self | None:
@@ -56,8 +54,13 @@ class Unit:
 
     def save(self, file: Path) -> Self:
         """Put a unit that is in memory in place of whatever the file held."""
-        assert isinstance(self.archive, bytes)
-        write_whole(file, self.archive, durable=True)
+        assert isinstance(self.archive, dict)
+        buffer = io.BytesIO()
+        with ZipFile(buffer, "w") as archive:
+            for name, content in self.archive.items():
+                packed = name.endswith((".png", ".pdf"))
+                archive.writestr(name, content, ZIP_STORED if packed else ZIP_DEFLATED, 1)
+        write_whole(file, buffer.getvalue(), durable=True)
         return type(self)(self.record, file)
 
     @property
@@ -71,8 +74,9 @@ class Unit:
         return "files" not in shown or shown.get("finished", "") in self.history
 
     def read(self, name: str) -> bytes:
-        source = io.BytesIO(self.archive) if isinstance(self.archive, bytes) else self.archive
-        with ZipFile(source) as archive:
+        if isinstance(self.archive, dict):
+            return self.archive[name]
+        with ZipFile(self.archive) as archive:
             return archive.read(name)
 
     def rows(self, table: str) -> bytes:

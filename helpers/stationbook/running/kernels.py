@@ -42,8 +42,8 @@ class Outcome(NamedTuple):
 class Kernels:
     """The kernels that run on this machine, sharing its ``cores``. They work in ``scratch``."""
 
-    def __init__(self, cores: int, scratch: Path, *, forks: bool = processes.FORKS) -> None:
-        self.slots, self._forks = cores, forks
+    def __init__(self, cores: int, scratch: Path, *, forks: bool = True) -> None:
+        self.slots, self._forks = cores, forks and processes.FORKS
         self._share = scratch / "cores"
         self._managers: set[AsyncKernelManager] = set()
         self._stopped = False
