@@ -54,6 +54,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import ParameterGrid, ShuffleSplit
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
@@ -202,6 +203,7 @@ most_terms = chapter.by_effort(quick=3, standard=10, paper=10)
 most_trees = chapter.by_effort(quick=25, standard=100, paper=100)
 
 
+# %%
 def ranges(scale):
     span = early[scale].max() - early[scale].min()
     return {
@@ -234,6 +236,7 @@ many = chapter.by_effort(quick=4, standard=12, paper=100)
 few = chapter.by_effort(quick=2, standard=3, paper=100)
 
 
+# %%
 def trials(name, scale):
     grid = ParameterGrid(ranges(scale).get(name, {}))
     count = few if name in ("arima", "random_forest", "svr") else many
@@ -265,13 +268,10 @@ def tuned(name, scale, judge):
     return Tuned(models[name], trials(name, scale), cv=judge, **scalers)
 
 
-def winning_rmse(fit):
-    return -fit.model.cv_results_["mean_test_score"][fit.model.best_index_]
-
-
-def run(scale, judge, split):
+# %%
+def run(scale, judge, split, inspect=None):
     searches = {name: tuned(name, scale, judge) for name in models}
-    more = {"inspect": winning_rmse, "store": chapter.store}
+    more = {"inspect": inspect, "store": chapter.store}
     return evaluate(searches, studies[scale], features=past(scale), split=split, **more)
 
 
@@ -283,8 +283,13 @@ def run(scale, judge, split):
 # **persistence** (no change) and **damped persistence** (the normal, plus the share of the last
 # departure from normal that usually lasts).
 
+
 # %%
-published = {scale: run(scale, InSample(), later_years) for scale in studies}
+def training_rmse(fit):
+    return root_mean_squared_error(fit.y_train, fit.model.predict(fit.X_train))
+
+
+published = {scale: run(scale, InSample(), later_years, training_rmse) for scale in studies}
 chapter.keep(**published)
 for result in published.values():
     say(result.sample)
@@ -315,6 +320,8 @@ for scale, result in published.items():
 
 # %%
 ranking = {s: published[s].scores()["rmse"][list(models)].sort_values() for s in studies}
+
+# %% tags=["hide-input"]
 _, axes = plt.subplots(len(studies), 1, figsize=(8, 2.6 * len(studies)), squeeze=False)
 for (ax,), (scale, result) in zip(axes, published.items(), strict=True):
     last = result.predictions[result.predictions["date"].isin(result.test_days[-100:])]
@@ -589,9 +596,9 @@ say(
 
 
 # %% tags=["marking", "remove-cell"]
-def wrong_what_the_judges_saw():
-    """Those are the errors that the judges saw, on training rows. Take the test's RMSE."""
-    options = {"features": past("weekly"), "split": later_years, "inspect": winning_rmse}
+def wrong_training_errors():
+    """Those are the errors on the training rows. Take the test's RMSE."""
+    options = {"features": past("weekly"), "split": later_years, "inspect": training_rmse}
     found = evaluate(pair, studies["weekly"], **options).found
     return found["training"][0] - found["folds"][0]
 

@@ -181,6 +181,8 @@ for target in targets:
     candidates = pd.DataFrame({k: early[target].shift(k) for k in range(1, max_lag + 1)})
     subsets[target] = best_subsets(candidates, early[target].drop(outliers[target]))
     chosen[target] = subsets[target].loc[subsets[target]["cp"].idxmin(), "predictors"]
+
+# %%
 chapter.table(subsets["tmax"].rename(columns={"predictors": "Lags, maximum"}), "subsets_tmax", 3)
 
 # %% tags=["hide-output"]
@@ -397,6 +399,8 @@ grids = {
     "m5p": {"min_samples_split": [4, 100, 1000]},
     "svr": {"regressor__linearsvr__C": [0.1, 1.0], "regressor__linearsvr__epsilon": [0.001, 0.05]},
 }
+
+# %% tags=["aside"]
 held_back = Holdout(f"{early.dropna().index[len(early.dropna()) * 4 // 5]:%Y-%m-%d}")
 searches = {name: Tuned(model, grids.get(name, {}), cv=held_back) for name, model in models.items()}
 tuned = run("tuned", searches, data, later_years)
@@ -426,6 +430,7 @@ def side_by_side(result):
     return wide[result.models].reset_index("observed")
 
 
+# %% tags=["aside"]
 columns = {target: side_by_side(shuffled[target]) for target in targets}
 overall = {target: friedman(columns[target]) for target in targets}
 pairs = {target: dunn(columns[target]) for target in targets}
@@ -505,6 +510,7 @@ def with_date(data, target):
     return past(data, target).join(dated)
 
 
+# %% tags=["headline"]
 dated = run("with_date", models, data, later_years, features=with_date)
 for target in targets:
     chapter.verdict(f"{label(target)}: {dated[target].compare(followed, metric='rmse')}")
@@ -535,6 +541,8 @@ if "worse" in outcomes:
     outcome = "fails"
 elif outcomes == ["better", "better"]:
     outcome = "holds"
+
+# %%
 claim = "M5P forecasts tomorrow's minimum and maximum better than four other learners do."
 evidence = " ".join(evidence) or "M5P, or every rival, was left out of this run."
 chapter.conclude(claim, "a forecast a day ahead", outcome, evidence)

@@ -446,7 +446,7 @@ chapter.figure("questions", f"The skill of {name_of(lead)}. {' '.join(answers)}"
 # %%
 found = contrasts.outcomes(filter_gain).reindex(["xgboost", "ridge"]).tolist()
 outcome = "holds" if found == ["better", "better"] else "fails" if "worse" in found else "unclear"
-context = f"The calendar alone has {mae.loc['calendar', 'additive']:.2f} °C."
+context = f"The calendar alone has {additive.scores().mae['calendar']:.2f} °C."
 if not used:
     context += " The only predictor is a stand-in, the day's range."
 

@@ -252,7 +252,7 @@ chapter.figure(
 by_season = score(predictions.assign(season=season(predictions["date"])), by="season")["mae"]
 by_season = by_season.unstack("model").sort_index()
 figures.grouped_bars(by_season[scores["mae"][published.models].nsmallest(4).index], "MAE (°C)")
-hardest = f"{label(best)} has its largest errors in {by_season[best].idxmax()}."
+hardest = f"{label(best)} peaks at {by_season[best].max():.2f} °C, in {by_season[best].idxmax()}."
 chapter.figure("error_by_season", f"Bars of MAE by season. {hardest}")
 
 # %% [markdown]
@@ -317,7 +317,7 @@ chapter.verdict(published.verdict)
 
 # %% tags=["remove-input"]
 strongest = scores["baseline"].iloc[0]
-behind = scores["mae"][published.models] > scores["mae"][strongest]
+behind = scores["mae"][published.models] > scores["mae"][strongest] + 1e-9
 say(f"Models with a larger MAE than that baseline: {behind.sum()} of {len(behind)}.")
 
 # %% [markdown]
