@@ -247,10 +247,10 @@ def temperature(data):
     return data["tmean"].loc[period.dates]
 
 
-def run(features, models=models, **changes):
+def run(features, only_these=None, **changes):
     usual = {"target": temperature, "horizons": 0, "split": walk, "test_days": days, "unit": "°C"}
     usual |= {"features": features, "inspect": weights, "store": chapter.store}
-    return evaluate(models, replace(record, data=data), **usual | changes)
+    return evaluate(only_these or models, replace(record, data=data), **usual | changes)
 
 
 # %% tags=["remove-input", "aside"]
@@ -455,7 +455,7 @@ chapter.conclude(
     "Splitting the predictors into three time scales improves linear and tree models alike.",
     "a same-day estimate from other weather, through a filter that we take to be centred",
     outcome,
-    f"{contrasts.changes(filter_gain)} {context}",
+    f"{contrasts.changes(filter_gain, 'With the filter,')} {context}",
 )
 
 # %%

@@ -44,7 +44,6 @@ monthly_extremes = True  # from daily data, take the month's extremes; False tak
 # %%
 import time
 from dataclasses import replace
-from functools import cache
 
 import joblib
 import pandas as pd
@@ -313,18 +312,18 @@ def look(fit):
 
 # %% [markdown]
 # `evaluate` runs the folds and adds the baselines. Two of them are the paper's: **climatology**,
-# the training mean of each calendar month, and the **midpoint** of minimum and maximum. Horizon 0
-# means an estimate from the same month's readings.
+# the training mean of each calendar month, and the **midpoint** of minimum and maximum. The two
+# kinds of persistence also know last month's mean. Horizon 0 means an estimate from the same
+# month's readings.
 
 # %%
 months = replace(monthly, data=table)
 usual = {"horizons": 0, "allow_missing": True, "store": chapter.store}
 
 
-@cache
-def cross_validate(*columns):
+def cross_validate(columns):
     searches = {name: tuned(name, len(columns), inner) for name in models}
-    return evaluate(searches, months, features=list(columns), split=outer, inspect=look, **usual)
+    return evaluate(searches, months, features=columns, split=outer, inspect=look, **usual)
 
 
 # %% tags=["remove-input", "aside"]
@@ -332,12 +331,15 @@ if effort == "paper":
     began = time.perf_counter()
     for name in models:
         tuned(name, X.shape[1], [next(inner.split(X))]).fit(X, y)
-    searches = 4 * outer.get_n_splits() * inner.get_n_splits() + 2 * y.index.year.nunique()
+    scenario_count = 2 if X.shape[1] == 4 else 4
+    searches = (
+        scenario_count * outer.get_n_splits() * inner.get_n_splits() + 2 * y.index.year.nunique()
+    )
     hours = (time.perf_counter() - began) * searches / joblib.cpu_count() / 3600
     print(f"Estimate: up to {hours:.1f} hours for {searches:,} inner splits, from timing one.")
 
 # %%
-full = cross_validate(*X)
+full = cross_validate(list(X))
 full.sample
 
 # %%
@@ -365,7 +367,7 @@ chapter.figure("full_folds", f"Scores over {len(by_fold)} folds: {ranking}.")
 
 # %%
 non_thermal = [name for name in X if name not in groups["thermal"]]
-scenarios = {"full": list(X), "non_thermal": non_thermal, "seasonal": groups["seasonal"]}
+has_weather = non_thermal != groups["seasonal"]
 
 
 def fold_means(result):
@@ -373,10 +375,14 @@ def fold_means(result):
 
 
 # %% tags=["aside"]
-results = {name: cross_validate(*columns) for name, columns in scenarios.items()}
+seasonal = cross_validate(groups["seasonal"])
+other_weather = cross_validate(non_thermal) if has_weather else seasonal
+results = {"full": full, "non_thermal": other_weather, "seasonal": seasonal}
+
+# %% tags=["aside"]
 mae = pd.DataFrame({name: fold_means(result)["mae"] for name, result in results.items()})
 mae = mae.sort_values("full")
-theirs = pd.DataFrame({name: chapter.paper("mae", name) for name in scenarios}).reindex(mae.index)
+theirs = pd.DataFrame({name: chapter.paper("mae", name) for name in results}).reindex(mae.index)
 chapter.table(
     pd.concat({"MAE here (°C)": mae, "MAE in the paper (°C)": theirs}, axis=1), "ablation"
 )
@@ -394,7 +400,7 @@ medians = (
 )
 chapter.figure("ablation", medians)
 say(medians)
-if non_thermal == groups["seasonal"]:
+if not has_weather:
     chapter.empty("This record has no other weather, so the last two scenarios are the same.")
 
 # %% [markdown]
@@ -460,7 +466,7 @@ def by_year(result):
     return score(result.predictions.assign(year=lambda rows: rows["date"].dt.year), by="year")
 
 
-rolled = {"rolling_full": roll(scenarios["full"]), "rolling_non_thermal": roll(non_thermal)}
+rolled = {"rolling_full": roll(list(X)), "rolling_non_thermal": roll(non_thermal)}
 yearly = {name: by_year(result)["mae"].unstack("model") for name, result in rolled.items()}
 lead = "linear" if "linear" in models else full.best()
 
@@ -525,7 +531,7 @@ families |= dict.fromkeys(["svr", *trees], "flexible")
 for name, errors in yearly.items():
     by_family = errors.T.groupby(families).mean().T
     if by_family.shape[1] == 2:
-        h1 = wilcoxon_holm(by_family, "flexible").loc["constrained"]
+        h1 = by_family["constrained"] - by_family["flexible"]
         chapter.verdict(f"H1 ({name_of(name)}): {contrasts.within_margin(h1, margin=0.05)}")
 
 # %% [markdown]
@@ -546,7 +552,7 @@ chapter.verdict(f"H2: {verdict(h2, *overall.columns)}")
 season_r2 = rolled["rolling_full"].scores().loc["climatology", "r2"]
 winners = over_normal[is_clear(over_normal)].query("difference < 0").index
 second = f"Without the thermometers, the models that clearly beat it are: {listing(winners)}."
-if non_thermal == groups["seasonal"]:
+if not has_weather:
     second = "This record has no other weather, so the second part cannot be tested."
 chapter.verdict(f"H3: Climatology alone has an R² of {season_r2:.2f}. {second}")
 
@@ -626,9 +632,10 @@ chapter.table(pd.DataFrame(gains).loc[order], "ablation_gains")
 
 # %% tags=["hide-cell", "aside"]
 no_total = [name for name in non_thermal if name != "precipitation"]
-results["no_precipitation_total"] = cross_validate(*no_total)
-chapter.keep(**results)
-means = pd.concat({name: fold_means(each) for name, each in results.items()}, names=["experiment"])
+check = cross_validate(no_total) if "precipitation" in X else other_weather
+scenarios = results | {"no_precipitation_total": check}
+chapter.keep(**scenarios)
+means = pd.concat({k: fold_means(each) for k, each in scenarios.items()}, names=["experiment"])
 chapter.table(means[["mae", "rmse", "r2"]], "scenario_scores")
 
 # %% [markdown]
@@ -649,8 +656,8 @@ else:
 
 # %% tags=["hide-cell", "aside"]
 won = {}
-for scenario in scenarios:
-    for model, folds in results[scenario].found.items():
+for scenario, result in results.items():
+    for model, folds in result.found.items():
         for key, values in pd.DataFrame(seen["settings"] for seen in folds).items():
             counts = [f"{value} ({n})" for value, n in values.value_counts(dropna=False).items()]
             won.setdefault(scenario, {})[model, f"‘{key}’"] = ", ".join(counts)

@@ -2,6 +2,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from stationbook.display import contrasts, predictors
 
@@ -32,18 +33,19 @@ def test_a_change_can_come_out_three_ways_and_doubt_states_its_size(table):
 
 
 @pytest.mark.parametrize(
-    ("lower", "upper", "p", "finding"),
+    ("differences", "finding"),
     [
-        (-0.10, 0.04, 0.5, "supported"),
-        (0.01, 0.03, 0.001, "supported"),
-        (-0.05, 0.15, 0.39, "this record cannot tell"),
-        (0.01, 0.20, 0.08, "this record cannot tell"),
-        (0.02, 0.20, 0.01, "not supported"),
+        ([-0.10, -0.11, -0.12], "supported"),
+        ([0.020, 0.021, 0.022], "supported"),
+        ([-0.02, 0.03, 0.05], "this record cannot tell"),
+        ([-0.30, -0.10, -0.05], "this record cannot tell"),
+        ([0.10, 0.11, 0.12], "not supported"),
     ],
 )
-def test_a_difference_that_is_not_significant_supports_nothing(lower, upper, p, finding):
-    row = pd.Series({"difference": (lower + upper) / 2, "lower": lower, "upper": upper})
-    assert contrasts.within_margin(pd.Series({**row, "p_value": p}), 0.05).startswith(finding)
+def test_a_difference_that_is_not_significant_supports_nothing(differences, finding):
+    words = contrasts.within_margin(pd.Series(differences), 0.05)
+    lower, upper = stats.ttest_1samp(differences, 0).confidence_interval()
+    assert words.startswith(finding) and f"{lower:+.3f} to {upper:+.3f}" in words
 
 
 def test_an_unbounded_interval_is_still_drawn(table):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.ticker import PercentFormatter
+from scipy import stats
 
 from stationbook.display import figures
 from stationbook.display.style import colour, colours
@@ -40,20 +41,23 @@ def changes(table: pd.DataFrame, opening: str = "") -> str:
     return " ".join(each[0].upper() + each[1:] for each in sentences)
 
 
-def within_margin(row: pd.Series, margin: float) -> str:
-    """Whether a row of ``wilcoxon_holm`` is "at least as good", to within ``margin`` °C.
+def within_margin(differences: pd.Series, margin: float) -> str:
+    """Whether yearly differences in MAE show one side "at least as good", to within ``margin``.
 
-    That is shown only by an interval wholly below the margin, and refuted only by a clear loss.
+    Only an interval wholly below the margin shows that, and only a clear loss refutes it. The
+    interval is Student's: resampling a handful of years would give far too narrow a one.
     """
-    if row["upper"] < margin:
+    half = stats.t.ppf(0.975, differences.count() - 1) * differences.sem()
+    lower, upper = differences.mean() - half, differences.mean() + half
+    if upper < margin:
         finding = "supported"
-    elif row["lower"] > 0 and row["p_value"] < LEVEL:
+    elif lower > 0:
         finding = "not supported"
     else:
         finding = "this record cannot tell"
     return (
-        f"{finding}. The difference in MAE is {row['difference']:+z.3f} °C (95% interval "
-        f"{row['lower']:+z.3f} to {row['upper']:+z.3f} °C, {p_text(row['p_value'])})."
+        f"{finding}. The difference in MAE is {differences.mean():+z.3f} °C (95% interval "
+        f"{lower:+z.3f} to {upper:+z.3f} °C)."
     )
 
 
