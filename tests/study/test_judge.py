@@ -66,6 +66,14 @@ def test_a_column_a_model_and_never_the_observations(record, table):
     assert found.scores().loc["theirs", "mae"] == pytest.approx(1)
 
 
+def test_a_weather_models_other_variables_are_no_predictions(record, table):
+    noise = np.random.default_rng(0).uniform(40, 100, len(table))
+    guidance = table.rename(columns={"predicted": "tmin"}).assign(
+        rhmin=noise, tmax=table["predicted"] + 8
+    )
+    assert judge(record, guidance, target="tmin").models == ["forecast"]
+
+
 def test_baselines_learn_nothing_from_the_predicted_period(record, table):
     changed = record.data.copy()
     changed.loc["2016":, ["tmin", "tmean", "tmax"]] += 1

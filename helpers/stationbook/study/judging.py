@@ -58,7 +58,7 @@ def judge(
     name = target or _stated_target(table)
     y = contest.column_of(station, name)
     notes: list[str] = []
-    rows = _long(_only(_only(table, "target", name), "station", station.name), name, notes)
+    rows = _long(_only(_only(table, "target", name), "station", station.name), y, notes)
     rows = misreads.checked(rows, station, name, target is not None, notes)
 
     trials = []
@@ -102,9 +102,9 @@ def _only(table: pd.DataFrame, key: str, wanted: str) -> pd.DataFrame:
     return rows
 
 
-def _long(table: pd.DataFrame, target: str, notes: list[str]) -> pd.DataFrame:
+def _long(table: pd.DataFrame, y: pd.Series, notes: list[str]) -> pd.DataFrame:
     """A row for each prediction, whichever of the two shapes the table has."""
-    keys = ["date", "horizon"]
+    keys, target = ["date", "horizon"], str(y.name)
     values = table.columns.drop([*keys, *LABELS], errors="ignore")
     if "model" in table and "predicted" not in table and target in table:
         table = table.rename(columns={target: "predicted"})
@@ -116,6 +116,10 @@ def _long(table: pd.DataFrame, target: str, notes: list[str]) -> pd.DataFrame:
     else:
         others = set(VARIABLES) - {target}
         used = [key for key in values if key not in others and not re.fullmatch(NO_MODEL, key)]
+        if target in used:
+            # A weather model's table: its wind and cloud are no rival predictions of the target.
+            fit = table[used].corrwith(table["date"].map(y))
+            used = [key for key in used if key == target or not fit[key] < min(0.5, fit[target])]
         rows = table.drop(columns=LABELS[0], errors="ignore")
         bounds = list(values.intersection(["lower", "upper"])) if len(used) == 1 else []
         rows = rows.melt([*keys, *bounds], used, "model", "predicted")
