@@ -59,8 +59,8 @@ def _starting_point(series: np.ndarray, order: tuple[int, int, int]) -> np.ndarr
 def _maximise_likelihood(model: SARIMAX) -> tuple[np.ndarray, bool]:
     """The coefficients that the search reached, and whether it converged.
 
-    The likelihood is written as a sum of squares (Ansley, 1979), since least squares follows the
-    narrow ridge beside a unit root, on which statsmodels' own optimiser stalls.
+    The likelihood is written as a sum of squares, since least squares follows the narrow ridge
+    beside a unit root, on which statsmodels' own optimiser stalls.
     """
     series = model.endog[:, 0]
     counted = np.flatnonzero(np.isfinite(series))[model.k_diff :]
