@@ -168,6 +168,8 @@ def test_the_findings_page_is_written_from_the_executed_notebooks(tmp_path):
     assert "have not been executed" in generated.findings(tmp_path)
     facts = {"lisbon": lisbon("Busan")[0], "gharbia": lisbon("Tunis", "unclear", ahead=1)[0]}
     facts["gharbia"]["headline"]["recipe"] |= {"first": "1990-01-01", "shuffled": True}
+    facts["lisbon"]["headline"]["past_only"]["baseline_score"] = 0.5
+    facts["gharbia"]["headline"]["past_only"]["skill"] = 0
     for key, found in facts.items():
         output = nbformat.v4.new_output("display_data", metadata={"findings": found})
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
@@ -184,6 +186,7 @@ def test_the_findings_page_is_written_from_the_executed_notebooks(tmp_path):
     ]:
         assert words in page
     assert page.count("data:image/png") == page.count("tested on different years") == 1
+    assert page.count("opposite orders") == 1
 
 
 def test_a_feature_is_traced_to_the_variable_that_it_is_named_after():

@@ -18,7 +18,8 @@ REHEARSAL = "A rehearsal: quick effort may weaken the models."
 
 
 def percent(share: float) -> str:
-    return f"{share:+z,.{1 if abs(share) < 1 else 0}%}".replace("-", "−")
+    """With its sign even when it rounds to zero, since the sign of a limit decides a verdict."""
+    return f"{share:+,.{1 if abs(share) < 1 else 0}%}".replace("-", "−")
 
 
 def skill_text(side: Facts) -> str:

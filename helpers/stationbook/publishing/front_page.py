@@ -165,9 +165,7 @@ class _Page:
         self._save(f"tables/{name}.csv", files.to_csv(table, index=True).encode())
         shown = table[table.index.isin(DAYS_SHOWN)].map(percent)
         interval = shown["lower"] + " to " + shown["upper"]
-        shown = pd.DataFrame(
-            {"Skill against the strongest baseline": shown["skill"], "95% interval": interval}
-        )
+        shown = pd.DataFrame({"Skill": shown["skill"], "95% interval": interval})
         quick = self.run["chapters"]["forecast"]["parameters"]["effort"] == "quick"
         return [
             "## How far ahead can it be forecast?",

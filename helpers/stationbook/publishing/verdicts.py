@@ -69,7 +69,7 @@ def overview(studies: Sequence[Study]) -> str:
         sentences.append(f"**The paper's own claim** {_tally(claims, CLAIMS)}.")
     openings = {
         "recipe": "Run **as the paper ran it**, the winning model",
-        "past_only": "Given **only past information**, as a forecast is, it",
+        "past_only": "Given **only past information**, but all that the baselines have, it",
     }
     for key, opening in openings.items():
         if found := {s.name: contest(s.headline[key]) for s in studies if s.headline}:
@@ -131,13 +131,16 @@ def scores(study: Study) -> str:
             f"{as_text(name_of(headline['target']))}, with {as_text(name_of(paper['model']))}."
         )
     for key, what in SIDES.items():
-        side = headline[key]
-        had = f" It has {all_of(advantages(side))}." if advantages(side) else ""
+        side, extra = headline[key], advantages(headline[key])
+        had = f" Unlike a forecast, it has {', and '.join(extra)}." if extra else ""
+        if _scores_disagree(side, headline["metric"]):
+            had += f" The MAE and the {metric} put the two in opposite orders."
         lines.append(
-            f"- **{what}:** {metric} {value(side['score'])} with "
+            f"- **{what}** (the experiment “{as_text(name_of(side['experiment']))}”): "
+            f"{metric} {value(side['score'])} with "
             f"{as_text(name_of(side['model']))}, "
             f"against {value(side['baseline_score'])} for the strongest baseline "
-            f"({as_text(name_of(side['baseline']))}). Skill {skill_text(side)}.{had}"
+            f"({as_text(name_of(side['baseline']))}). Skill in MAE {skill_text(side)}.{had}"
         )
     recipe, past = ([int(headline[key][end][:4]) for end in ("first", "last")] for key in SIDES)
     if max(abs(one - other) for one, other in zip(recipe, past, strict=True)) > 1:
@@ -146,6 +149,13 @@ def scores(study: Study) -> str:
             "harder than others. Compare their skills, not their errors.".format(*recipe, *past)
         )
     return "\n".join(lines)
+
+
+def _scores_disagree(side: Facts, metric: str) -> bool:
+    if side["identity"] or side["score"] is None:
+        return False
+    gain = (side["baseline_score"] - side["score"]) * (-1 if metric == "r2" else 1)
+    return gain * side["skill"] < 0
 
 
 def short_names(text: str) -> str:
