@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -29,3 +30,21 @@ def test_a_newer_format_and_an_empty_folder_are_refused(tmp_path):
     (tmp_path / "here" / "run.json").write_text('{"format": 3}', encoding="utf-8")
     with pytest.raises(InputError, match="newer"):
         read_scores(tmp_path)
+
+
+def test_predictions_are_written_as_pandas_would_write_them():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "model": rng.choice(["a", 'b, "c"', "é\nf"], 200),
+            "kind": pd.Categorical(rng.choice(["x,y", "z"], 200)),
+            "fold": rng.integers(0, 3, 200),
+            "date": rng.choice(pd.date_range("1850", periods=50), 200),
+            "predicted": (rng.normal(size=200) * 10.0 ** rng.integers(-4, 9, 200)).round(6),
+            "lower": rng.choice([np.nan, -1.5], 200),
+            "upper": None,
+        }
+    )
+    expected = table.to_csv(index=False, header=False, lineterminator="\n").encode()
+    assert result_files.prediction_rows(table) == expected
+    assert result_files.prediction_rows(table[:0]) == b""

@@ -82,7 +82,7 @@ class _Index:
             self._write(running=True)
             if not self._due:
                 self._tell(f"You can open {self._out / index.FILES[0]} now. It fills in.")
-            self._due = began + 5 * PATIENCE * (time.monotonic() - began)
+            self._due = began + 3 * PATIENCE * (time.monotonic() - began)
 
     def finish(self) -> None:
         self._runs = station_runs(self._out)

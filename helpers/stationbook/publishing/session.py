@@ -21,7 +21,7 @@ from stationbook.running.kernels import Kernels, Outcome
 from stationbook.running.progress import Progress, usual_seconds
 
 # While chapters run, bringing a report up to date may take one part in this many of a core.
-PATIENCE = 8
+PATIENCE = 12
 
 
 class Terminal(Protocol):

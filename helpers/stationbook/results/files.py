@@ -6,6 +6,7 @@ import json
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stationbook.errors import InputError
@@ -43,8 +44,19 @@ def header(table: str) -> bytes:
 
 
 def prediction_rows(predictions: pd.DataFrame) -> bytes:
-    """Lines of the predictions file, without its header."""
-    return predictions.to_csv(index=False, header=False, lineterminator="\n").encode()
+    """Lines of the predictions file, without its header.
+
+    Most values repeat, so spelling each only once takes less than half the time of ``to_csv``.
+    """
+    columns = []
+    for _, column in predictions.items():
+        codes, values = pd.factorize(column)
+        if values.dtype.kind == "O":
+            texts = [to_csv(pd.Series([value]), header=False)[:-1] for value in values]
+        else:
+            texts = values.astype(str).tolist()
+        columns.append(np.array([*texts, ""], object)[codes])  # A missing value has the code -1.
+    return "".join(",".join(row) + "\n" for row in zip(*columns, strict=True)).encode()
 
 
 def score_rows(predictions: pd.DataFrame, station: str, effort: str) -> bytes:
