@@ -74,6 +74,10 @@ def test_an_edited_notebook_gives_way_to_the_pages_own_copy(project, old):
 def test_changed_predictions_are_set_aside_and_their_loss_is_told(project, old):
     (project.folder / "predictions.csv.gz").write_bytes(b"cut")
     project.run("three")
-    assert any("lacks predictions.csv.gz" in line for line in project.said)
+    assert any("lacks 'predictions.csv.gz'" in line for line in project.said)
+    assert project.record()["one"]["outcome"] == "incomplete"
+    assert "again with" in (project.folder / "index.html").read_text(encoding="utf-8")
     assert (project.folder / "predictions.set-aside-1.csv.gz").read_bytes() == b"cut"
     assert list(read_scores(project.out)["chapter"]) == ["one", "two", "three"]
+    assert not project.run("one", effort="standard")
+    assert project.record()["one"]["outcome"] == "done"

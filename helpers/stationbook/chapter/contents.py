@@ -153,7 +153,10 @@ def chapters(book: Path | None = None) -> dict[str, Entry]:
 def chapter(chapter_id: str) -> Entry:
     found = chapters()
     if chapter_id not in found:
-        raise InputError(f"There is no chapter {chapter_id!r}. Choose from {', '.join(found)}.")
+        raise InputError(
+            f"There is no chapter {chapter_id!r}. Choose from {', '.join(found)}; or, for one of "
+            "your own, list it in _toc.yml and run the command inside your book."
+        )
     return found[chapter_id]
 
 
@@ -175,7 +178,7 @@ def _notebooks(book: Path) -> Iterator[Entry]:
             except ValueError:
                 raise InputError(f"{path} is damaged: it is not a notebook.") from None
         elif script.exists():
-            raise InputError(f"{script.name} has no notebook yet. Run: jupytext --sync {script}")
+            raise InputError(f'{script.name} has no notebook yet. Run: jupytext --sync "{script}"')
         elif stem.startswith("notebooks/") and not (book / stem).with_suffix(".md").exists():
             raise InputError(f"{book / '_toc.yml'} lists {name}, but there is no {path}.")
 

@@ -19,7 +19,7 @@ def copy_of(entry: Entry, parameters: Mapping[str, Any]) -> NotebookNode:
     notebook = nbformat.v4.to_notebook(entry.notebook)
     script = entry.path.with_suffix(".py")
     if script.exists() and _cells(script.read_text("utf-8")) != list(map(source, notebook.cells)):
-        raise InputError(f"{script.name} and its .ipynb differ. Run: jupytext --sync {script}")
+        raise InputError(f'{script.name} and its .ipynb differ. Run: jupytext --sync "{script}"')
     notebook.metadata.pop("jupytext", None)
     (cell,) = (cell for cell in notebook.cells if "parameters" in tags(cell))
     cell.source = with_values(cell.source, parameters)

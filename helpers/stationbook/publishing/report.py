@@ -11,7 +11,7 @@ from typing import Any
 
 from stationbook.chapter.contents import Entry, chapters
 from stationbook.chapter.parameters import EFFORTS
-from stationbook.errors import CannotRun, InputError
+from stationbook.errors import CannotRun, InputError, all_of
 from stationbook.publishing import report_pages
 from stationbook.publishing.site import Renderer
 from stationbook.publishing.stamp import Stamp
@@ -68,6 +68,10 @@ class Report:
             raise InputError(f"No chosen chapter can run, not even {easiest.id}. {reason}")
         self.loaded = True
 
+    @property
+    def is_finished(self) -> bool:
+        return len(self.outcomes) == len(self.request.entries)
+
     def open(self) -> list[str]:
         """Check the request against what the folder holds, and return notes on any repairs."""
         owned, self._folder = OwnedFolder(self.path), StationFolder(self.path)
@@ -85,12 +89,18 @@ class Report:
         self.opened = True
         return self._folder.secure()
 
+    @property
+    def _where(self) -> Path:
+        """The units outlive the station's own folder."""
+        return self.path if self.path.exists() else self._folder.home
+
     def _refuse_to_replace(self) -> None:
         held = {key: unit.record for key, unit in self._folder.units.items()}
         other = {key for key in held if set(held[key]["marks"]).isdisjoint(self._about["marks"])}
         if other and (other == set(held) or other & {entry.id for entry in self._entries}):
+            theirs = all_of(sorted({held[key]["source"] or "unknown" for key in other}))
             raise InputError(
-                f"{self.path} holds results from another source of the same name. "
+                f"{self._where} holds results from another source of the same name: {theirs}. "
                 "Choose another --out, or replace the chosen chapters with --force."
             )
         for entry in self._entries:
@@ -98,7 +108,7 @@ class Report:
             asked = self.request.parameters(entry)["effort"]
             if EFFORTS.index(had) > EFFORTS.index(asked):
                 raise InputError(
-                    f"{self.path} holds {entry.id} at {had} effort. "
+                    f"{self._where} holds {entry.id} at {had} effort. "
                     f"Choose another --out, or replace it with a {asked} run with --force."
                 )
 
@@ -165,7 +175,7 @@ class Report:
         if not self._folder.units:
             return
         statuses = {outcome.status for outcome in self.outcomes.values()}
-        if statuses & {"done", "reused"} or len(self.outcomes) == len(self.request.entries):
+        if statuses & {"done", "reused"} or self.is_finished:
             self._remember()
         run = self._folder.run
         for entry in self._entries if running else ():

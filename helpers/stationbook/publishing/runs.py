@@ -45,6 +45,7 @@ def run_stations(
             if any(report.shown for report in reports):
                 with suppress(OSError):
                     front.finish()
+            terminal.tell(f"What had finished is kept in {out}. The same command does the rest.")
             raise
         if any(report.opened for report in reports):
             front.finish()
@@ -80,7 +81,7 @@ class _Index:
         if runs != self._runs and (began := time.monotonic()) >= self._due:
             self._runs = runs
             self._write(running=True)
-            if not self._due:
+            if not self._due and not all(report.is_finished for report in self._reports):
                 self._tell(f"You can open {self._out / index.FILES[0]} now. It fills in.")
             self._due = began + 3 * PATIENCE * (time.monotonic() - began)
 

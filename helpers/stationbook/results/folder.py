@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from stationbook.errors import listed
 from stationbook.results import files, migration
 from stationbook.results.owned import set_aside, write_whole
 from stationbook.results.units import Unit
@@ -86,8 +87,8 @@ class StationFolder:
             if isinstance(unit.archive, dict):
                 self.save(unit)
                 notes += [f"{self.home / key}.zip was made from the files in {self.path}."]
-                if lost := unit.record.get("lost"):
-                    notes[-1] += f" It lacks {', '.join(lost)}: missing or changed."
+                if "lost" in unit.record:
+                    notes[-1] += f" {_lack(unit)}"
         return notes
 
     def save(self, unit: Unit) -> None:
@@ -110,6 +111,8 @@ class StationFolder:
             record = {"outcome": latest["outcome"], "reason": latest["reason"]}
             if unit := self.units.get(key):
                 record |= {k: v for k, v in unit.record.items() if k not in UNSHOWN}
+                if "lost" in record and record["outcome"] == "done":
+                    record |= {"outcome": "incomplete", "reason": _lack(unit)}
                 # After an id was changed, two chapters can have files of one name.
                 record["files"] = [_with_id(n, key) if n in taken else n for n in record["files"]]
                 taken.update(record["files"])
@@ -143,6 +146,13 @@ class StationFolder:
         for name, content in views.items():
             (staging / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).write_bytes(content)
+
+
+def _lack(unit: Unit) -> str:
+    return (
+        f"It lacks {listed(unit.record['lost'], 4)}, which had been deleted or changed when there "
+        f"was no other copy. Run the station again with --chapter {unit.record['chapter']}."
+    )
 
 
 def _with_id(name: str, key: str) -> str:

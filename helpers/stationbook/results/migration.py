@@ -75,11 +75,12 @@ def _unit(
     if not (contents or scores):
         return None
     lost = [name for name in record["files"] if name not in contents]
-    lost += [files.PREDICTIONS] if tables[files.PREDICTIONS] is None else []
+    if tables[files.PREDICTIONS] is None:
+        lost += [files.PREDICTIONS] if scores else [files.PREDICTIONS, files.SCORES]
     passing = ("outcome", "reason", "other_source")
     record = {name: value for name, value in record.items() if name not in passing}
     record |= {"chapter": key, "station": station}
-    if lost:
+    if lost := list(dict.fromkeys([*record.get("lost", []), *lost])):
         record |= {"fingerprint": "", "lost": lost}
     return Unit.pack(record, contents, {files.SCORES: scores, files.PREDICTIONS: predictions})
 
