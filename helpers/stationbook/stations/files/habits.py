@@ -37,6 +37,8 @@ class Habit:
     @cached_property
     def days(self) -> pd.Series:
         """One value a date, in order."""
+        if self.step and self.sound.index.is_monotonic_increasing and self.sound.index.is_unique:
+            return self.sound
         return self.sound.groupby(self.sound.index.normalize()).mean()
 
     @cached_property

@@ -65,7 +65,7 @@ def fits(habit: Habit, variable: str, unit: Unit) -> bool:
     """
     values = habit.readings
     wrong = impossible(convert(values, unit), variable, habit.step)
-    if values[wrong].nunique() < 8:
+    if not wrong.any() or values[wrong].nunique() < 8:
         return bool(wrong.mean() <= 0.5)
     by_year = wrong.groupby(values.index.year).transform("mean")
     return bool((by_year > 0.02).mean() <= 0.5 and wrong.mean() <= 1 / 3)

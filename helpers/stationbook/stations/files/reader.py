@@ -127,13 +127,11 @@ class Reader:
         stamps = stamps[steps.on_one_step(stamps, self.notes)]
         index = pd.DatetimeIndex(stamps).as_unit("us")
         if not readings:
-            timed = self.table.cells[having(self.columns, "date")[:1]].head(1).stack()
-            if self.provider.closes_day and timed.str.contains(r"\b0?0:00").any():
-                index -= pd.Timedelta(days=1)
-                self.notes.append(
-                    "A row stamped at midnight closes the day before, and is dated so."
-                )
+            at_midnight = (index == index.normalize()).all()
             index, step, freq = steps.regular(index, self.notes)
+            if self.provider.closes_day and at_midnight and step == "day":
+                index -= pd.Timedelta(days=1)
+                self.notes.append("A row stamped at midnight closes the day before, its date here.")
         cells = self.table.cells
         cells = cells if len(cells) == len(stamps) else cells.loc[stamps.index]
         self.table = replace(self.table, cells=cells.set_axis(index.rename("date")))

@@ -28,11 +28,13 @@ def lasting_switches(habit: Habit) -> list[Switch]:
     days = habit.days[habit.days != 0]  # Zeros may stand for missing.
     if len(days) < 24:
         return []
-    months = days.index.to_period("M").unique()
+    months = days.groupby(days.index.to_period("M")).median()
     found = []
     for low, high, factor, offset in SCALES:
-        search = _across_years if len(months) >= 24 else _one_jump
-        switches, error = search(days, factor, offset)
+        if len(months) >= 24:
+            switches, error = _across_years(days, months, factor, offset)
+        else:
+            switches, error = _one_jump(days, factor, offset)
         if switches:
             named = [Switch(day, *((low, high) if up else (high, low))) for day, up in switches]
             found.append((error, named))
@@ -45,6 +47,8 @@ def _months_in_high(months: pd.Series, factor: float, offset: float) -> pd.Serie
     gap = lowest * factor + offset - lowest
     # A hard winter can be that far below a mild one, but not for seven months on end.
     high = (months - lowest > gap / 2).astype(float).where(gap > 20)
+    if not high.any():
+        return None
     high = high.rolling(7, center=True, min_periods=1).mean().ffill().bfill() > 0.5
     spells = high.groupby(high.ne(high.shift()).cumsum()).size()
     if len(spells) < 2:
@@ -54,9 +58,10 @@ def _months_in_high(months: pd.Series, factor: float, offset: float) -> pd.Serie
     return high if (high == minority).mean() >= 1 / 3 or max(ends, default=0) >= 11 else None
 
 
-def _across_years(days: pd.Series, factor: float, offset: float) -> tuple[list[Edge], float]:
+def _across_years(
+    days: pd.Series, months: pd.Series, factor: float, offset: float
+) -> tuple[list[Edge], float]:
     """Find the edges by comparing years; and how unlike the years still are once converted."""
-    months = days.groupby(days.index.to_period("M")).median()
     if (high := _months_in_high(months, factor, offset)) is None:
         return [], 0
     lowered = months.where(~high, (months - offset) / factor)
