@@ -48,15 +48,16 @@ def outcome(file: Path, select: str, truth: Station) -> tuple[str, str]:
         if not line.startswith("Try: "):
             return "refused", str(error)
         station, how = load(file, select=select, column=shlex.split(line)[2::2]), "read after Try"
-    derived = any(note.startswith("tmean is the midpoint") for note in station.notes)
-    names = [name for name in AIR if name in station.data and not (name == "tmean" and derived)]
+    # A midpoint, and the extremes of a day's readings, follow from the columns that are compared.
+    notes = " ".join(station.notes)
+    derived = ["tmean"] if "tmean is the midpoint of tmin" in notes else []
+    derived += ["tmin", "tmax"] if "each day's readings give tmin, tmax" in notes else []
+    names = [name for name in AIR if name in station.data and name not in derived]
     if not names and set(AIR) & set(truth.data):
         return "MISREAD", "no temperature, and no refusal"
     for name in names:
         ours, right = station.data[name].dropna(), truth.data.reindex(columns=AIR)[name].dropna()
-        # Extremes of hourly readings are a little milder than those of the thermometer.
-        hourly = name != "tmean" and any("extremes of each day's" in n for n in station.notes)
-        agrees = (ours - right).dropna().abs() <= (2 if hourly else 0.06)
+        agrees = (ours - right).dropna().abs() <= 0.06
         # Without its provider's flags, a record keeps a few values that the truth has masked.
         if not agrees.mean() >= 0.99 or len(agrees) < 0.9 * len(ours):
             return "MISREAD", f"{name} agrees on {agrees.sum()} of {len(ours)} dates"

@@ -283,6 +283,13 @@ def test_a_providers_file(read, provider):
     assert station.credit or provider.startswith(NO_CREDIT)
 
 
+@pytest.mark.parametrize(
+    ("provider", "title"), [("met office", "Somewhere"), ("jma", "東京"), ("ndawn weekly", "Ada")]
+)
+def test_a_station_that_the_file_names_gets_that_title(read, provider, title):
+    assert read(FILES[provider][0]).title == title
+
+
 def test_flagged_values_and_an_unfinished_day_are_reported(read):
     masked = read(FILES["ghcn dly"][0]).masked
     assert masked.iloc[0, 1:].tolist() == ["tmin", -9.9, "flagged by the provider"]
@@ -302,7 +309,7 @@ def test_usgs_sites_with_their_own_headers_are_chosen_by_number(read):
 OWN = """
 [[provider]]
 name = "Hill Farm"
-signature = 'siteid,obsdate'
+names = ["site_id", "a1"]
 credit = "The Hill Farm Network."
 missing = [-777]
 columns = { a1 = "tmax[0.1 °F]", a2 = "precipitation[inch]" }
@@ -323,7 +330,7 @@ def test_a_user_can_add_a_provider(read, tmp_path, monkeypatch):
     [
         ("missing", "mising", "'mising' is not one of the keys"),
         ("tmax[0.1 °F]", "tmax[mm]", "not a variable with one of its units"),
-        ("siteid,", "(siteid,", "missing \\)"),
+        ("site_id", "(site_id", "missing \\)"),
         ("[[provider]]", "[provider]", "each entry starts"),
         ("[-777]", "-777", "missing cannot be -777"),
     ],

@@ -298,6 +298,7 @@ def test_the_size_limit_counts_unpacked_bytes(read, seoul, monkeypatch):
         ("2020-03-01,1\n2020-03-02,2\n", "--header"),
         ("date,x\n2020-03-01,1\n", "No weather variable"),
         ("date,tmean\n2020-03-01,\n", "no values"),
+        ("date,tmean,rain (mm)\n2020-03-01,12/3,0\n", "cells such as '12/3'"),
         ("year,tmean\n2019,1\n2020,2\n", "No dates"),
         ("date,tmean\n2020-03-01,25\n2020-03-02,(25.2)\n", "negative or estimated"),
         ("date,tmean (furlongs)\n2020-03-01,1\n", "furlongs"),

@@ -10,6 +10,7 @@ from stationbook.stations.files.columns import BARE, IGNORE, VAGUE, Column
 from stationbook.stations.files.doubts import Doubt
 from stationbook.stations.files.habits import Habit
 from stationbook.stations.files.likely_units import SYSTEMS, Company
+from stationbook.stations.files.numbers import to_numbers
 from stationbook.stations.files.providers import ANYONE
 from stationbook.stations.files.switches import lasting_switches
 from stationbook.stations.files.units import find_unit
@@ -28,6 +29,7 @@ def settle_air(values: Values) -> None:
     if not names:
         cause = "No air temperature was recognised by its name"
         values.doubt = temperatures.unnamed(values.unknown, values.handles, _company(values), cause)
+        values.doubt = _unreadable(values) or values.doubt
         return
     wanted = [name for name in names if name not in values.hints.drop]
     values.units |= temperatures.Air(
@@ -45,6 +47,19 @@ def settle_air(values: Values) -> None:
             f"Column {header!r} does not say which temperature it is, and was taken as the "
             f'mean. If it is not, give --column "{header}=tmin" or "{header}=tmax".'
         )
+
+
+def _unreadable(values: Values) -> Doubt | None:
+    """Return the doubt about a temperature whose cells have digits, but are no numbers."""
+    for at in (at for at, column in values.columns.items() if column.role in AIR):
+        texts = values.table.cells[at].dropna()
+        unread = to_numbers(texts, "tmean", comma=False)[2]
+        if (digits := unread[unread.str.contains(r"\d")]).size:
+            return Doubt(
+                f"Column {values.handles[at]!r} has cells such as {digits.iloc[0]!r}, and no plain "
+                f'number. Leave only the numbers, or give --column "{values.handles[at]}=ignore".'
+            )
+    return None
 
 
 def _one_of_each(values: Values) -> None:

@@ -71,7 +71,8 @@ def from_parts(parts: Mapping[str, pd.Series]) -> pd.Series:
     def number(name: str) -> pd.Series:
         cells = parts[name].ffill() if name in ("year", "month") else parts[name]  # merged cells
         texts = pd.Series(cells.dropna().unique())
-        values = pd.to_numeric(texts, errors="coerce")
+        plain = texts.astype(str).str.normalize("NFKC").str.replace(r",00?$", "", regex=True)
+        values = pd.to_numeric(plain, errors="coerce")
         if name == "month":
             values = values.fillna(texts.map(month_number).astype(float))
         return cells.map(values.set_axis(texts)).astype(float)

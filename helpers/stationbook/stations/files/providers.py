@@ -16,7 +16,7 @@ from stationbook.errors import InputError
 from stationbook.stations.files.columns import ROLES, Column, name_of, split_meaning, stated_unit
 from stationbook.stations.files.numbers import MISSING
 from stationbook.stations.files.table import Table
-from stationbook.stations.files.units import find_unit
+from stationbook.stations.files.units import find_unit, squash
 from stationbook.stations.station import Kind
 from stationbook.stations.variables import VARIABLES
 
@@ -41,10 +41,12 @@ class Provider:
     """How to recognise and read one provider's tables. The manual describes each key."""
 
     name: str
-    signature: str
+    signature: str = ""
+    names: Sequence[str] = ()
     credit: str = ""
     kind: Kind = "observations"
     remark: str = ""
+    title: str = ""
     header: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)
     suffix: str = ""
@@ -59,6 +61,12 @@ class Provider:
     daylight: str = ""
     closes_day: bool = False
 
+    def is_in(self, names: Sequence[str], text: str) -> bool:
+        """Tell whether a table has all of this provider's `names`, or its text the signature."""
+        if self.names and all(any(re.fullmatch(own, x, re.I) for x in names) for own in self.names):
+            return True
+        return bool(self.signature and re.search(self.signature, text))
+
     def column(self, headers: Sequence[str], at: int) -> Column | None:
         """Return what this provider means by one of a table's headers, if it lists it."""
         name = name_of(headers[at])
@@ -67,13 +75,14 @@ class Provider:
             role, unit = split_meaning(self.repeated[name][twins.index(at)])
             return Column(role, implied=unit)
         for rank, (pattern, meaning) in enumerate(self.columns.items()):
-            if pattern == headers[at] or re.fullmatch(f"({pattern}){self.suffix}", name, re.I):
+            spellings = (name, squash(headers[at]), headers[at])
+            if any(re.fullmatch(f"({pattern}){self.suffix}", each, re.I) for each in spellings):
                 role, unit = split_meaning(meaning)
                 return Column(role, stated_unit(headers[at], role), unit, min(rank, 99))
         return None
 
 
-ANYONE = Provider("a plain table", "", kind="unknown")
+ANYONE = Provider("a plain table", kind="unknown")
 
 
 def known() -> list[Provider]:
@@ -87,10 +96,13 @@ def identify(table: Table) -> Provider:
     rows = table.cells.head(1 if table.named else 100).to_numpy()
     lines = "".join(" ".join(c.strip() for c in row if isinstance(c, str)) + "\n" for row in rows)
     if table.named:
-        text = f"{','.join(filter(None, map(name_of, table.headers)))}\n{table.title}\n{lines}"
-        return next((each for each in known() if re.search(each.signature, text)), ANYONE)
+        names = list(filter(None, map(name_of, table.headers)))
+        text = f"{','.join(names)}\n{table.title}\n{lines}"
+        return next(
+            (each for each in known() if each.is_in([*names, *table.headers], text)), ANYONE
+        )
     fitting = (each for each in known() if len(each.header.split(",")) == len(table.headers))
-    return next((each for each in fitting if re.search(each.signature, f"\n{lines}")), ANYONE)
+    return next((each for each in fitting if each.is_in([], f"\n{lines}")), ANYONE)
 
 
 def units_by_decimals(cells: Mapping[str, pd.Series], headers: Sequence[str]) -> dict[str, str]:
@@ -137,8 +149,8 @@ def _entry(entry: dict[str, Any]) -> Provider:
 
 def _checked(entry: dict[str, Any]) -> dict[str, Any]:
     """Name any slip in an entry at once, instead of when some file meets it."""
-    if not (entry.get("name") and entry.get("signature")):
-        raise ValueError("each entry needs a name and a signature")
+    if not (entry.get("name") and (entry.get("names") or entry.get("signature"))):
+        raise ValueError("each entry needs a name, and names or a signature")
     keys = [each.name for each in fields(Provider)]
     for key, value in entry.items():
         if key not in keys:
@@ -150,7 +162,8 @@ def _checked(entry: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"kind can be {', '.join(get_args(Kind))}")
     columns = entry.get("columns", {})
     flags = [flag.get(key, "") for flag in entry.get("flags", []) for key in ("header", "bad")]
-    for pattern in [entry["signature"], entry.get("suffix", ""), *columns, *flags]:
+    texts = [entry.get("signature", ""), entry.get("suffix", ""), entry.get("title", "")]
+    for pattern in [*texts, *entry.get("names", []), *columns, *flags]:
         re.compile(pattern)
     for meaning in [*columns.values(), *chain(*entry.get("repeated", {}).values())]:
         role, unit = split_meaning(meaning)

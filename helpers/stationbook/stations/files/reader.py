@@ -106,10 +106,12 @@ class Reader:
             data = self._without_repeats(data)
             if "precipitation" in rates:
                 data["precipitation"] *= 7 if step == "week" else data.index.days_in_month
+        labels = selection.labels(self.table, self.columns)
         return Station(
             self.name,
             data.asfreq(freq),
             step or "day",
+            title=selection.title(self.table, labels, self.provider.title),
             credit=self.provider.credit,
             kind=self.provider.kind,
             notes=tuple(self.notes),
@@ -195,10 +197,11 @@ def _with_header(table: Table, hints: Hints) -> Table:
     if table.named or not hints.header:
         return table
     names = [name.strip() for name in re.split("[,;]", hints.header)]
-    if len(names) != len(table.headers):
+    empty = table.cells.iloc[:, len(names) :].isna().all(axis=None)  # after a closing separator
+    if len(names) > len(table.headers) or not empty:
         raise InputError(
             f"--header gives {len(names)} names, but its rows have {len(table.headers)} values, "
             f"such as {listed(table.cells.iloc[0].fillna(''), 40)}."
         )
     hints.used.add(("header", ""))
-    return replace(table, headers=names, named=True)
+    return replace(table, headers=names, cells=table.cells.iloc[:, : len(names)], named=True)

@@ -1,5 +1,6 @@
 """One station out of a table that holds several."""
 
+import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -38,6 +39,20 @@ def select(cells: pd.DataFrame, among: list[int], hints: Hints) -> tuple[pd.Data
             hints.used.add(("select", ""))
             return cells[cells[at].isin(names)], names[0].strip()
     return cells, ""
+
+
+def title(table: Table, among: list[int], pattern: str) -> str:
+    """Return the station's name, from a column that holds only that or from above the table."""
+    for at in among:
+        names = list({name.strip() for name in table.cells[at].dropna().unique()})
+        if (
+            len(names) == 1
+            and re.search(r"[^\W\d]{3}", names[0])
+            and not re.search(r"\d{4}", names[0])
+        ):
+            return names[0][:100]
+    found = pattern and re.search(pattern, table.title)
+    return found[found.lastindex or 0].strip(' ,;"\t\r')[:100] if found else ""
 
 
 def check_one(

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from stationbook.stations.files.headings import Heading, best_heading, filled
 from stationbook.stations.files.layouts import MAX_CELLS
 
 TOP_LINES, HEADER_ROWS, MAX_COLUMNS, MAX_ROWS = 600, 5, 1000, 5_000_000
+MAX_DIFFERENT = 20_000_000
 
 
 class NoTable(InputError):
@@ -131,7 +133,7 @@ def _cells(content: bytes, start: int, width: int, layout: _Layout) -> pd.DataFr
     # One more column than the header has shows whether any row spills over.
     names = separator.join(map(str, range(width + 1))).encode("ascii")
     try:
-        cells = pd.read_csv(
+        chunks = pd.read_csv(
             io.BytesIO(b"\n".join([names, body])),
             sep=r"\s+" if separator == " " else separator,
             usecols=range(width + 1),
@@ -139,7 +141,10 @@ def _cells(content: bytes, start: int, width: int, layout: _Layout) -> pd.DataFr
             dtype=object,
             skipinitialspace=True,
             encoding="utf-8",
-        ).rename(columns=int)
+            chunksize=max(500_000 // width, 1),
+        )
+        with chunks:
+            cells = pd.concat(_within_memory(chunks)).rename(columns=int)
     except pd.errors.ParserError as error:
         if "out of memory" in str(error):
             raise MemoryError from error
@@ -155,6 +160,18 @@ def _cells(content: bytes, start: int, width: int, layout: _Layout) -> pd.DataFr
     # Closing lines with one cell, such as a legend, are no rows.
     last = cells.tail(100).count(axis=1)
     return cells.loc[: last.index[last > 1].max()] if (last > 1).any() else cells
+
+
+def _within_memory(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Count the different cells of each chunk, as each takes memory of its own."""
+    different = 0
+    for chunk in chunks:
+        if (different := different + chunk.nunique().sum()) > MAX_DIFFERENT:
+            raise InputError(
+                f"It is past the limit of {MAX_DIFFERENT:,} different values. Keep the columns "
+                "that you need, or round them."
+            )
+        yield chunk
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -229,6 +246,6 @@ def _headed(lines: list[str], separator: str, above: list[_Row], data: list[_Row
             else:
                 spans = []
     if not heading:
-        width = len(spans) or max(filled(row.cells) for row in data)
+        width = len(spans) or max(len(row.cells) for row in data)
     top = above[heading.row].line if heading else data[0].line
     return _Layout(separator, heading, top, data[0].line, width, spans, len(data))
