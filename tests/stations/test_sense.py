@@ -57,7 +57,7 @@ def test_a_lone_unknown_temperature_stops_the_read_and_its_kind_is_not_guessed(r
 
 
 def test_two_sets_of_temperatures_are_listed_and_neither_is_suggested(read, busan):
-    table = busan[AIR].join(busan[AIR].shift(3) - 1, rsuffix="2")
+    table = pd.concat([busan[AIR], busan[AIR].shift(3) - 1], axis=1)
     message, options = refusal(read, table.to_csv(header=list("abcefg")))
     assert all(f"'{name}'" in message for name in "abcefg") and not options
 

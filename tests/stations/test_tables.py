@@ -299,6 +299,7 @@ def test_the_size_limit_counts_unpacked_bytes(read, seoul, monkeypatch):
         ("date,x\n2020-03-01,1\n", "No weather variable"),
         ("date,tmean\n2020-03-01,\n", "no values"),
         ("date,tmean,rain (mm)\n2020-03-01,12/3,0\n", "cells such as '12/3'"),
+        ("date,tmean\n1/13/2020 0:51,1\n1/13/1020 1:51,2\n", "limit of 500 years"),
         ("year,tmean\n2019,1\n2020,2\n", "No dates"),
         ("date,tmean\n2020-03-01,25\n2020-03-02,(25.2)\n", "negative or estimated"),
         ("date,tmean (furlongs)\n2020-03-01,1\n", "furlongs"),

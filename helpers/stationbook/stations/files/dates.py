@@ -65,6 +65,11 @@ def full_years(years: pd.Series) -> pd.Series:
     return years.mask(years < 100, last - (last - years) % 100)
 
 
+def duration(hours: pd.Series) -> pd.Series:
+    """Return hours as whole seconds, which unlike nanoseconds can be added to any date."""
+    return pd.to_timedelta((hours * 3600).round(), unit="s").dt.as_unit("s")
+
+
 def from_parts(parts: Mapping[str, pd.Series]) -> pd.Series:
     """Build dates from ``year`` with ``doy``, or with ``month`` and perhaps ``day``."""
 
@@ -80,7 +85,7 @@ def from_parts(parts: Mapping[str, pd.Series]) -> pd.Series:
     year = number("year")
     year = full_years(year) if year.median() < 100 else year
     if "doy" in parts and not {"month", "day"} <= set(parts):
-        dates = _assemble(year, 1, 1) + pd.to_timedelta(number("doy").clip(0, 367) - 1, unit="D")
+        dates = _assemble(year, 1, 1) + duration(24 * (number("doy").clip(0, 367) - 1))
         return dates.where(dates.dt.year == year)
     return _assemble(year, number("month"), number("day") if "day" in parts else 1)
 
@@ -92,7 +97,7 @@ def time_of_day(cells: pd.Series) -> pd.Series:
     hours = number // 100 + number % 100 / 60 if number.max() >= 100 else number
     hours = hours.fillna(texts.map(lambda text: _clock(text)[0]))
     hours = _within_the_day(hours).set_axis(texts)
-    return pd.to_timedelta((cells.map(hours).astype(float) * 3600).round(), unit="s")
+    return duration(cells.map(hours).astype(float))
 
 
 def _within_the_day(hours: pd.Series) -> pd.Series:
@@ -139,8 +144,8 @@ def from_text(
     else:
         dates = _from_words(distinct, header, order, usual, notes, len(clocks) >= 4)
     hours = _within_the_day(hours).fillna(0)
-    stamps = pd.Series(dates.to_numpy()[day_codes]) + pd.to_timedelta(hours, unit="h")
-    return _local(stamps.dt.round("s"), zone, notes).set_axis(cells.index)
+    stamps = pd.Series(dates.to_numpy()[day_codes]) + duration(hours)
+    return _local(stamps, zone, notes).set_axis(cells.index)
 
 
 def _clock(text: str) -> tuple[float, float]:
@@ -163,7 +168,7 @@ def _local(stamps: pd.Series, zone: pd.Series, notes: list[str]) -> pd.Series:
         if in_utc:
             notes.append("Times are in UTC, so the days are UTC days.")
         # Standard time all year, so that no hour comes twice.
-        return stamps - pd.to_timedelta((zone - zone.min()).fillna(0), unit="h")
+        return stamps - duration((zone - zone.min()).fillna(0))
     hours = stamps.dt.hour
     # New Zealand's midnight is 11:00 UTC in summer and 12:00 in winter.
     eve = hours >= (11 if set(hours.dropna()) == {11, 12} else 13)
@@ -213,7 +218,7 @@ def calendar_numbers(texts: pd.Series, ordinal: bool = False) -> pd.Series | Non
     if digits > 8 and dates.count() < number.count() / 2:
         return None
     hours = _within_the_day(full // 100 % 100 + full % 100 / 60)
-    return dates + pd.to_timedelta((hours * 60).round(), unit="min")
+    return dates + duration(hours)
 
 
 def _from_numbers(

@@ -30,7 +30,7 @@ def row_dates(
         stamps += dates.time_of_day(parts["hour"])
         if "minute" in parts:
             minutes = pd.to_numeric(parts["minute"], errors="coerce").clip(0, 60)
-            stamps += pd.to_timedelta(minutes, unit="min")
+            stamps += dates.duration(minutes / 60)
     if stamps.isna().any():
         _report_undated(table, shown.reindex(stamps.index[stamps.isna()]), notes)
     if not stamps.count():
