@@ -152,7 +152,7 @@ if len(breaks):
 months = climate.by_month(record)
 base = climate.base_period(months[target], normal_years)
 normals = climate.monthly_normals(months.loc[base.dates], target)
-usual = words.normals(normals, target, base)
+usual = words.normals(normals, target, base, record.monthly_extremes)
 say(usual)
 chapter.table(words.with_units(normals, record), "normals", digits=1)
 
@@ -237,7 +237,7 @@ counts = pd.DataFrame(kinds).dropna(axis="columns", how="all")
 
 # %%
 count_slopes = trends(counts.loc[:, counts.nunique() >= 5])
-days = words.day_counts(counts, count_slopes)
+days = words.day_counts(counts, count_slopes, data.index)
 
 # %%
 if counts.empty:
@@ -247,7 +247,10 @@ else:
 if len(counts) > 1:
     draw.day_counts(counts, count_slopes)
     chapter.figure("day_counts", f"The counts, year by year. {days}")
-    chapter.table(counts.describe().loc[["min", "mean", "max"]].T, "day_counts", digits=1)
+
+# %% tags=["hide-cell"]
+if len(counts):
+    chapter.table(counts, "day_counts", digits=0)
 
 # %% [markdown]
 # ## How long does the weather remember?

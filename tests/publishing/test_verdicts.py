@@ -91,7 +91,7 @@ def test_the_front_page_answers_all_four_questions(tmp_path):
         "- It is mild.\n\n",
         "- It has a break.",
         "At Fair Isle, the claim does not hold.",
-        "clearly beats its strongest simple baseline for Lisbon",
+        "clearly beats its strongest simple baseline in the Lisbon study",
         "Lisbon: +50.0% (",
         "There is no verdict for Crary",
         "Three days.",
@@ -138,7 +138,9 @@ def test_the_comparison_counts_verdicts_on_the_same_days_and_marks_the_rest(tmp_
     text = compared(tmp_path)
     for words in [
         "holds at 1 of 3 stations, does not hold at 1 and cannot be decided at 1",
-        "Not counted, since the task is an identity there: exact",
+        "At 1 more station it is not counted",
+        "Not counted: exact, where",
+        "against persistence On the shared dates: better",
         "MLP beats the strongest baseline at 2 of 2 stations, on the same 335 days",
         "MLP beats the strongest baseline at 2 of 3 stations and loses to it at 1",
         "Not tested on those dates: late (366 days from 2022-09-27 to 2023-09-27)",

@@ -108,6 +108,14 @@ def test_a_date_that_keeps_going_missing_is_blamed_on_the_file(busan):
     assert words.gaps(holed, "tmean").endswith("the longest gap is 10 days, from 2002-03-01.")
 
 
+def test_counts_say_which_years_were_left_out_and_why_there_is_no_trend():
+    counts = pd.DataFrame({"Frost days": [30, 50, 40]}, range(2018, 2021))
+    dates = pd.date_range("2017-06-01", "2022-08-01")
+    assert words.day_counts(counts, trends(counts), dates) == (
+        "Frost days: 40 a year over 3 complete years; a trend needs ten. Left out for gaps: 2021."
+    )
+
+
 def test_a_trend_across_a_break_is_not_called_the_climates():
     tunis = stationbook.load("tunis")
     slopes, breaks = trends(climate.yearly_means(climate.by_month(tunis))), find_breaks(tunis)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from stationbook.display.words import Words, label, listing, name_of, with_unit
 from stationbook.errors import all_of
+from stationbook.evaluation.trends import FEWEST_YEARS
 from stationbook.stations.breaks import testable
 from stationbook.stations.climate import MONTH_NAMES, MONTHS, YEAR, Base, last_twelve_months
 from stationbook.stations.station import Station
@@ -33,6 +34,9 @@ def gaps(record: Station, target: str) -> Words:
                 f" {lone.index[0].lstrip('0')} alone is missing in {lone.iloc[0]} years, which "
                 "points to how the file was made, not to the station."
             )
+        by_year = missing.groupby(missing.index.year).sum()
+        if len(by_year) > 3 and len(runs) > 1 and by_year.max() >= max(10, missing.sum() / 3):
+            text += f" The worst year is {by_year.idxmax()}, which lacks {by_year.max()}."
     present = record.data.notna().mean()
     if len(patchy := present.index[present < 0.8]):
         text += f" Present less than four fifths of the time: {listing(patchy)}."
@@ -71,8 +75,11 @@ def breaks(found: pd.DataFrame, record: Station) -> Words:
     return Words(f"The record has {many}: {'; '.join(steps)}.")
 
 
-def normals(table: pd.DataFrame, target: str, base: Base) -> Words:
-    """The year's temperature and precipitation, and their highest and lowest months."""
+def normals(table: pd.DataFrame, target: str, base: Base, extremes: bool = False) -> Words:
+    """The year's temperature and precipitation, and their highest and lowest months.
+
+    ``extremes`` says that the minimum and the maximum are each month's, and not means of days.
+    """
     if table[target].isna().all():
         return Words("No month is complete enough to have a mean.")
     names = dict(zip(MONTHS, MONTH_NAMES, strict=True))
@@ -83,12 +90,17 @@ def normals(table: pd.DataFrame, target: str, base: Base) -> Words:
         f"In the {base}, the {name_of(target)} {level}runs from {own.min():z.1f} °C in "
         f"{own.idxmin()} to {own.max():z.1f} °C in {own.idxmax()}."
     ).replace("-", "−")
+    if target == "tmean" and not extremes and year.reindex(["tmin", "tmax"]).notna().all():
+        low, high = (f"{year[name]:z.1f}".replace("-", "−") for name in ("tmin", "tmax"))
+        text += f" The daily minimum averages {low} °C, and the maximum {high} °C."
     if own.hasnans:
         text += f" Never complete: {all_of(list(own.index[own.isna()]))}."
     if pd.notna(total := year.get("precipitation")):
         rain = months["precipitation"]
         text += f" Precipitation is {total:,.0f} mm a year"
         text += f", most of all in {rain.idxmax()} ({rain.max():,.0f} mm)." if total else "."
+    if not base.is_normal:
+        text += " That is an average and not a normal, which needs 24 of 30 agreed years."
     return Words(text)
 
 
@@ -152,8 +164,11 @@ def seasonal_trends(table: pd.DataFrame) -> Words:
     return Words(" ".join(sentences))
 
 
-def day_counts(counts: pd.DataFrame, trends: pd.DataFrame) -> Words:
-    """How many days of each kind a year has, and the trend of those that have one."""
+def day_counts(counts: pd.DataFrame, trends: pd.DataFrame, dates: pd.DatetimeIndex) -> Words:
+    """How many days of each kind a year has, any trend, and which years of ``dates`` it lacks."""
+    whole = range(
+        (dates[0] - pd.Timedelta(days=1)).year + 1, (dates[-1] + pd.Timedelta(days=1)).year
+    )
     sentences = []
     for kind, yearly in counts.items():
         years = (
@@ -169,6 +184,13 @@ def day_counts(counts: pd.DataFrame, trends: pd.DataFrame) -> Words:
             trend = trends.loc[kind]
             way = direction(trend, "and rising", "and falling").replace("no ", "with no ")
             text += f", {way}: {_rate(trend, 'days', 1)}"
+        elif yearly.max() > 0:
+            few = yearly.count() < FEWEST_YEARS
+            text += "; a trend needs ten" if few else ", too steady a count for a trend"
+        if lost := [str(year) for year in whole if pd.isna(yearly.get(year))]:
+            text += (
+                f". Left out for gaps: {all_of(lost) if len(lost) < 5 else f'{len(lost)} years'}"
+            )
         sentences.append(text + ".")
     return Words("\n\n".join(sentences))
 

@@ -25,7 +25,7 @@ DAYS_SHOWN = (1, 2, 3, 5, 7, 10, 14)
 
 def title(station: Station) -> str:
     """The station's name, less the signs of HTML, as which a title reaches the search box."""
-    name = (station.title or station.name).replace("'", "’")
+    name = (station.title or station.name).replace("'", "’").replace("_", " ")
     return " ".join(re.sub(r"[<>&\"{}$`\\]", " ", name).split()) or "Station"
 
 
@@ -105,7 +105,7 @@ class _Page:
     def climate(self) -> list[str]:
         if not (said := self.found.get("explore", {}).get("climate")):
             return []
-        more = f"See also [the monthly normals and the trends by season]({self._link('explore')})."
+        more = f"See [the chapter on the record]({self._link('explore')}) for the tables."
         alt = f"The normal and the last twelve months, through the year. {as_text(said[0])}"
         return [
             "## What is the climate?",
@@ -153,7 +153,7 @@ class _Page:
             picture = self._picture("verdicts", verdicts.alt_text(studies))
             blocks += [picture, f"{verdicts.KEY} {numbers}"]
         for study in studies:
-            blocks += [f"### {study.name}", verdicts.claim(study), self._stale(study.id)]
+            blocks += [f"### The {study.name} study", verdicts.claim(study), self._stale(study.id)]
         return [*blocks, verdicts.short_names(" ".join(blocks))]
 
     def forecast(self) -> list[str]:

@@ -30,6 +30,7 @@ CONTESTS = {
     "unclear": "cannot be told from it",
     "worse": "loses to it",
 }
+NOT_COUNTED = "not counted"
 Runs = Mapping[Path, dict[str, Any]]
 
 
@@ -60,11 +61,12 @@ def _models(found: Comparison) -> set[str]:
 
 
 def _station(path: Path, run: Mapping[str, Any], findings: Mapping[str, Any]) -> dict[str, Any]:
-    verdicts: dict[str, list[str]] = {words: [] for words in CLAIMS.values()}
+    verdicts: dict[str, list[str]] = {words: [] for words in [*CLAIMS.values(), NOT_COUNTED]}
     for key, by_station in findings.items():
         facts = by_station.get(run["station"], {})
         if "verdict" in facts:
-            verdicts[CLAIMS[facts["verdict"]["outcome"]]].append(label(key))
+            words = NOT_COUNTED if _is_identity(facts) else CLAIMS[facts["verdict"]["outcome"]]
+            verdicts[words].append(label(key))
     return {
         "name": run["station"],
         "link": f"{quote(path.name)}/index.html",
@@ -106,7 +108,7 @@ def _note(found: Comparison, key: str, side: str, station: str) -> str:
     if (own["experiment"], own["model"]) != (test[1], model):
         return f"Not comparable: it ran {name_of(own['model'])} in {own['experiment']}."
     if own["identity"]:
-        return "Not comparable: the baseline is exact here, so the task is an identity."
+        return "Not counted: a baseline is exact here, so there is nothing to learn."
     if (key, side, station) not in found.standings:
         dates = found.tests[test].own.get(station) if test in found.tests else None
         return "Not comparable" + ("." if dates is None else f": tested on {_span(dates)}.")
@@ -134,17 +136,19 @@ def _study(found: Comparison, key: str, rows: pd.DataFrame) -> dict[str, Any]:
     each = rows.drop_duplicates("station").set_index("station")
     identity = [name for name, facts in by_station.items() if _is_identity(facts)]
     claims = each["claim"].drop(identity).dropna()
-    sides = []
+    sides, compared = [], set()
     for side, name in SIDES.items():
         if (key, side) in found.sides:
             outcomes = rows.loc[(rows["side"] == side) & rows["outcome"].isin(CONTESTS), "outcome"]
             test, model = found.sides[key, side]
+            if len(outcomes) > 1:
+                compared.add(side)
             sides.append(
                 {
                     "name": name,
                     "model": name_of(model),
-                    "tally": _tally(outcomes, CONTESTS) if len(outcomes) else "",
-                    "dates": _span(found.tests[test].dates) if len(outcomes) else "",
+                    "tally": _tally(outcomes, CONTESTS) if side in compared else "",
+                    "dates": _span(found.tests[test].dates) if side in compared else "",
                 }
             )
     return {
@@ -152,15 +156,22 @@ def _study(found: Comparison, key: str, rows: pd.DataFrame) -> dict[str, Any]:
         "verdict": verdict,
         "tally": _tally(claims, CLAIMS) if len(claims) else "",
         "identity": all_of(identity),
+        "uncounted": count(len(identity), "more station") if identity else "",
         "rehearsals": all_of(list(each.index[each["rehearsal"]])),
         "stale": all_of(list(each.index[each["stale"]])),
         "sides": sides,
         "rows": [
             {
                 "station": station,
-                "claim": "not counted" if station in identity else CLAIMS.get(claim, "–"),
+                "claim": NOT_COUNTED if station in identity else CLAIMS.get(claim, "–"),
                 "cells": [
-                    _cell(found.standings.get((key, row.side, station)), row.note)
+                    _cell(
+                        by_station[station].get("headline", {}).get(row.side),
+                        found.standings.get((key, row.side, station))
+                        if row.side in compared
+                        else None,
+                        row.note,
+                    )
                     for row in rows[rows["station"] == station].itertuples()
                 ],
             }
@@ -173,11 +184,17 @@ def _is_identity(facts: Facts) -> bool:
     return "headline" in facts and facts["headline"]["recipe"]["identity"]
 
 
-def _cell(shared: Facts | None, note: str) -> dict[str, str]:
-    if not shared or shared["identity"]:
+def _cell(own: Facts | None, shared: Facts | None, note: str) -> dict[str, str]:
+    """A station's result on all its test dates, as in its report; then on the shared ones."""
+    if not own or own["identity"]:
         return {"note": note}
-    detail = f"{skill_text(shared)} against {name_of(shared['baseline'])}"
-    return {"outcome": shared["outcome"], "detail": detail, "note": note}
+    cell = {"outcome": own["outcome"], "note": note}
+    cell["own"] = f"{skill_text(own)} against {name_of(own['baseline'])}"
+    if shared and shared["n"] != own["n"]:
+        cell["shared"] = f"{shared['outcome']}, {skill_text(shared)}"
+        if shared["baseline"] != own["baseline"]:
+            cell["shared"] += f" against {name_of(shared['baseline'])}"
+    return cell
 
 
 def _experiments(found: Comparison) -> list[dict[str, Any]]:

@@ -30,7 +30,7 @@ CONTESTS = {
 SHORT_NAMES = {
     "MLP": "a multilayer perceptron, a small neural network",
     "M5P": "a decision tree with a linear model in each leaf",
-    "SVR": "support vector regression",
+    "SVR": "support vector regression, linear or with a kernel",
     "XGBoost": "a sum of many small decision trees",
     "ARIMA": "a classical linear model of a series' own past",
     "KNN": "the mean of the most similar training days",
@@ -98,7 +98,11 @@ def _tally(outcomes: dict[str, str], wording: dict[str, str]) -> str:
         if names := [name for name in outcomes if outcomes[name] == outcome]:
             words = words if parts else words.replace("that base", "its strongest simple base")
             share = f"{len(names)} of the {len(outcomes)} studies" if not parts else len(names)
-            where = f"for {names[0]}" if len(outcomes) == 1 else f"in {share} ({all_of(names)})"
+            where = (
+                f"in the {names[0]} study"
+                if len(outcomes) == 1
+                else f"in {share} ({all_of(names)})"
+            )
             parts.append(f"{words} {where}")
     return "; it ".join(parts)
 
