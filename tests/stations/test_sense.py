@@ -56,6 +56,17 @@ def test_a_lone_unknown_temperature_stops_the_read_and_its_kind_is_not_guessed(r
     assert read(text, keep="q7").kept == ["q7"]
 
 
+@pytest.mark.parametrize("extreme", ["tmin", "tmax"])
+def test_a_mean_and_one_extreme_are_not_suggested_as_the_two_extremes(read, busan, extreme):
+    assert not refusal(read, busan[["tmean", extreme]].to_csv(header=["u", "v"]))[1]
+
+
+def test_a_restless_maximum_in_fahrenheit_is_not_taken_for_humidity(read):
+    days = pd.date_range("2019", "2020-12-31")
+    high = pd.Series(np.random.default_rng(0).uniform(62, 95, len(days)), days).round(1)
+    assert read(high.to_csv(header=["Max Temp (F)"])).data["tmax"].count() == len(days)
+
+
 def test_two_sets_of_temperatures_are_listed_and_neither_is_suggested(read, busan):
     table = pd.concat([busan[AIR], busan[AIR].shift(3) - 1], axis=1)
     message, options = refusal(read, table.to_csv(header=list("abcefg")))

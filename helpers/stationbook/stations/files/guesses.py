@@ -83,7 +83,7 @@ def companions(
     among = sorted(days, key=lambda at: days[at].median())
     found = _triple(days, among, among) if len(days) >= FEWEST_DAYS / 2 else {}
     if not found and len(known) == 1:
-        found = _pair(days, [at for at in among if at in places or unknown[at].kind])
+        found = _pair(days, [at for at in among if at in places or unknown[at].kind], named=True)
     new = {kind: at for kind, at in found.items() if at not in places}
     in_place = all(found.get(kind) == at for at, kind in places.items())
     return (
@@ -186,9 +186,14 @@ def _triple(days: pd.DataFrame, among: list[int], suspects: list[int]) -> dict[s
     return dict(zip(ORDER, (low, mean, high), strict=True))
 
 
-def _pair(days: pd.DataFrame, among: list[int]) -> dict[str, int]:
+def _pair(days: pd.DataFrame, among: list[int], named: bool = False) -> dict[str, int]:
+    """Find the only two columns that can be the extremes; `named` if their headers agree."""
     pairs = [pair for pair in combinations(among, 2) if _ordered(days, *pair)]
-    return dict(zip(ORDER[::2], pairs[0], strict=True)) if len(pairs) == 1 else {}
+    if len(pairs) != 1:
+        return {}
+    # From day to day a mean moves with either extreme more than those do with each other.
+    apart = correlation(*days[list(pairs[0])].diff().to_numpy().T) < 0.55
+    return dict(zip(ORDER[::2], pairs[0], strict=True)) if apart or named else {}
 
 
 def _unrivalled(

@@ -118,8 +118,12 @@ def correlation(one: np.ndarray, other: np.ndarray) -> float:
     return float(np.corrcoef(one[both], other[both])[0, 1])
 
 
-def no_temperature(habit: Habit, unit: Unit) -> str:
-    """Say why a column cannot be the air's temperature in this unit; nothing if it can be."""
+def no_temperature(habit: Habit, unit: Unit, vouched: bool = False) -> str:
+    """Say why a column cannot be the air's temperature in this unit; nothing if it can be.
+
+    A subtropical maximum in °F is not unlike humidity, so that is no reason against a column that
+    is `vouched` for by its own header or by other temperatures.
+    """
     days = habit.days
     if len(days) < 28 or habit.sound.nunique() < 8:
         return ""
@@ -127,7 +131,7 @@ def no_temperature(habit: Habit, unit: Unit) -> str:
         return f"it hardly moves from {habit.median:.4g}"
     if like_rain(habit):
         return "it is mostly zero and never less, like rain"
-    if like_humidity(habit):
+    if like_humidity(habit) and (habit.saturates or not vouched):
         return "it jumps about below a ceiling of 100 with little regard to season, like humidity"
     return ""
 
@@ -145,7 +149,7 @@ def like_humidity(habit: Habit) -> bool:
     bounded = days.min() >= 0 and days.quantile(0.999) <= 100 and days.quantile(0.97) >= 85
     if not (bounded and habit.whole_year and habit.step in ("day", None)):
         return False
-    restless = habit.spread > 6 and habit.persistence < 0.75 and habit.seasonal < 0.45
+    restless = habit.spread > 8.5 and habit.persistence < 0.75 and habit.seasonal < 0.45
     return bool(restless or (habit.saturates and habit.seasonal < 0.45 and habit.spread > 4))
 
 

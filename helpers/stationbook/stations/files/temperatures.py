@@ -49,10 +49,14 @@ class Air:
             unit = self._given(names, given) if given else self._unstated(names, found, notes)
             found |= dict.fromkeys(names, unit)
         for name, unit in found.items():
-            if reason := no_temperature(self.habits[name], unit):
+            if reason := self._against(name, unit):
                 raise self._no_temperature(name, reason)
         self._check_order(found)
         return found
+
+    def _against(self, name: str, unit: Unit) -> str:
+        vouched = len(self.habits) > 1 or self.columns[name].rank != USER
+        return no_temperature(self.habits[name], unit, vouched)
 
     def _shown(self, names: list[str]) -> str:
         handles = all_of([repr(self.handles[name]) for name in names])
@@ -103,7 +107,7 @@ class Air:
         opening = f"{self._shown(names)}: {cause}"
         for name in names:
             alone = rank_temperatures({name: self.habits[name]}, self.company).candidates
-            reasons = [no_temperature(self.habits[name], unit) for unit in alone]
+            reasons = [self._against(name, unit) for unit in alone]
             if all(reasons):
                 low, high = self.habits[name].sound.quantile([0.05, 0.95])
                 runs = f"in no usual unit does it run from {low:.5g} to {high:.5g}"
