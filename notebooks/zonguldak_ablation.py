@@ -41,7 +41,7 @@ encoding = ""  # the encoding of a file whose letters come out wrong
 effort = "standard"  # quick, standard or paper
 monthly_extremes = True  # from daily data, take the month's extremes; False takes mean daily ones
 
-# %%
+# %% tags=["hide-input"]
 import time
 from dataclasses import replace
 
@@ -118,7 +118,8 @@ y = y[y.groupby(y.index.year).transform("size") >= 6]
 if y.index.year.nunique() < 8:
     raise CannotRun("This needs 8 years with at least six months each.")
 y = y.loc[study_period(y, (2000, 2022), test_from=2005).dates]
-y = y[y.index.year >= y.index.year.unique()[-23:][0]]
+latest_years = y.index.year.unique()[-23:]
+y = y[y.index.year.isin(latest_years)]
 table = table.assign(tmean=y).loc[y.index[0] : y.index[-1]]
 
 # %% [markdown]
@@ -139,13 +140,13 @@ wanted = {
 rows = table.loc[y.index]
 usable = rows.columns[(rows.notna().mean() >= 0.5) & (rows.nunique() > 1)]
 groups = {group: [name for name in names if name in usable] for group, names in wanted.items()}
-X = rows[sum(groups.values(), [])]
+X = rows[[name for names in groups.values() for name in names]]
 summary = rows[["tmean", *X]].agg(["mean", "std", "min", "max"]).T.assign(missing=rows.isna().sum())
 chapter.table(summary.rename(index=with_unit, columns={"std": "SD"}), "summary")
 
 # %% tags=["remove-input"]
 kind = "each month's extremes" if monthly.monthly_extremes else "monthly means of daily extremes"
-unused = [name for name in sum(wanted.values(), []) if name not in X]
+unused = [name for names in wanted.values() for name in names if name not in X]
 say(
     f"This run uses {len(y):,} months from {y.index[0]:%Y-%m} to {y.index[-1]:%Y-%m}. The minimum "
     f"and maximum are {kind}.\n\n"
@@ -348,8 +349,9 @@ chapter.verdict(full.verdict)
 
 # %% [markdown]
 # That table pools the test months, and its intervals are for the luck of the weather. The paper
-# scores each fold instead, which shows the luck of the split. Where boxes overlap, another split
-# could swap the order. In the paper the linear models and SVR tied at 0.74 °C, ahead of the trees.
+# scores each fold instead, which shows the luck of the split. Overlapping boxes do not prove a tie,
+# since a hard fold is hard for every model: the paired tests come later. In the paper the linear
+# models and SVR tied at 0.74 °C, ahead of the trees.
 
 # %% tags=["aside"]
 order = [name for name in full.scores().index if name in models]
@@ -404,9 +406,10 @@ if not has_weather:
     chapter.empty("This record has no other weather, so the last two scenarios are the same.")
 
 # %% [markdown]
-# Mind the reference. Given only the month, a linear model can draw a single sine wave, whereas
-# climatology has twelve free values. Other weather can improve on the wave merely by hinting at
-# the season, so climatology is the fairer test of what it adds. The authors make that test too.
+# Mind the reference. Given only the month, a linear model can draw a single sine wave, and other
+# weather can improve on that merely by hinting at the season. So the authors also test against
+# climatology, with its twelve free values. But twelve means are noisy, and where the seasons are
+# smooth a few waves (**calendar alone** in the table) do better. A fair test takes the stronger.
 #
 # ### What do the models lean on?
 #
@@ -425,8 +428,10 @@ if not has_weather:
 def show_importance(measure, model, xlabel, line=0):
     if model not in models:
         return chapter.empty(f"This measure needs {name_of(model)}.")
-    folds = {name: results[name].found[model] for name in ("full", "non_thermal")}
-    means = {k: bootstrap_mean(pd.DataFrame(f[measure] for f in v)) for k, v in folds.items()}
+    means = {}
+    for scenario in ("full", "non_thermal"):
+        each_fold = [seen[measure] for seen in results[scenario].found[model]]
+        means[scenario] = bootstrap_mean(pd.DataFrame(each_fold))
     predictors.relevance(means, xlabel, model, line)
     first, second = (name_of(each["mean"].idxmax()) for each in means.values())
     alt = f"{xlabel}: the largest is {first}, and without the thermometers {second}."
@@ -522,8 +527,9 @@ chapter.verdict(leader)
 #
 # **H1: the remedies for collinearity do at least as well as the flexible models.** The paper found
 # this with every predictor, but not consistently without the thermometers. We average each family's
-# errors. "At least as well" needs the whole interval of the difference to lie below a margin of
-# 0.05 °C. A difference that is merely not significant shows nothing either way.
+# errors, and take the flexible models' from the remedies', so a negative difference favours H1.
+# "At least as well" needs its whole interval to lie below a margin of 0.05 °C. A difference that
+# is merely not significant shows nothing either way.
 
 # %% tags=["aside"]
 families = dict.fromkeys(["pls", "ridge", "lasso", "elastic_net"], "constrained")
@@ -546,22 +552,31 @@ chapter.verdict(f"H2: {verdict(h2, *overall.columns)}")
 
 # %% [markdown]
 # **H3: the season explains much of the rest, and other weather adds something.** The paper found
-# the first part, with an R² of 0.92, and the second only for some models.
+# the first part, with an R² of 0.92, and the second only for some models. Our reference is the
+# stronger of the two baselines that know only the date, so that a model is not credited with
+# other weather for merely drawing a smoother year.
+
+# %%
+rolling_scores = rolled["rolling_full"].scores()
+date_only = rolling_scores.loc[["climatology", "calendar"], "mae"].idxmin()
 
 # %% tags=["aside"]
-season_r2 = rolled["rolling_full"].scores().loc["climatology", "r2"]
-winners = over_normal[is_clear(over_normal)].query("difference < 0").index
+season_r2 = rolling_scores.loc[date_only, "r2"]
+over_date = wilcoxon_holm(yearly["rolling_non_thermal"][[*models, date_only]], date_only)
+winners = over_date[is_clear(over_date)].query("difference < 0").index
 second = f"Without the thermometers, the models that clearly beat it are: {listing(winners)}."
 if not has_weather:
     second = "This record has no other weather, so the second part cannot be tested."
-chapter.verdict(f"H3: Climatology alone has an R² of {season_r2:.2f}. {second}")
+chapter.verdict(f"H3: {label(date_only)} has an R² of {season_r2:.2f}. {second}")
 
 # %% [markdown]
 # ### And as a forecast?
 #
 # The authors say plainly that theirs is not one. To see how much that matters, we predict each
-# month from the one before, on the same rolling origin. The model gets all that its baselines have:
-# the last mean temperature, and a level for each calendar month in place of the single wave.
+# month from the one before, on the same rolling origin. Like its baselines, the model gets the last
+# mean temperature, and a level for each calendar month in place of the single wave. (Damped
+# persistence alone adds a trend, once it has 15 years.) That is many coefficients for the 60 months
+# of the first fit, so a loss here may be overfitting, and a leaner model might do better.
 
 
 # %%
@@ -581,20 +596,31 @@ chapter.verdict(month_ahead.verdict)
 #
 # The paper's main conclusion is H2. We give it a hard test, on the rolling origin: the headline
 # model with the thermometers must clearly beat the *best* answer without them, model or baseline.
+# And the paper says "largely", so that gain must be more than half of the model's whole gain over
+# knowing only the date. In the paper's Table 6 it is about three quarters.
 
 # %%
 with_them, without = rolled.values()
 rival = without.scores().index[0]
 best_without = without.predictions.query("model == @rival").assign(model=lead)
 thermometers = across(with_them.predictions, best_without, [lead])
+outcome = contrasts.outcomes(thermometers)[lead]
+evidence = f"Without the minimum and maximum, the best answer is {name_of(rival)}. "
+evidence += contrasts.changes(thermometers, "Given them, and set against that answer,")
+
+# %%
+if outcome == "better":
+    error_with, error_without = thermometers.loc[lead, ["mae", "against_mae"]]
+    share = (error_without - error_with) / (rolling_scores.loc[date_only, "mae"] - error_with)
+    evidence += f" That is {share:.0%} of its whole gain over {name_of(date_only)}."
+    outcome = "holds" if share > 0.5 else "unclear"
 
 # %%
 chapter.conclude(
     "The high accuracy comes largely from the same month's minimum and maximum temperature.",
     "a same-month estimate, which the authors do not call a forecast",
-    contrasts.outcomes(thermometers)[lead],
-    f"Without the minimum and maximum, the best answer is {name_of(rival)}. "
-    + contrasts.changes(thermometers, "Given them, and set against that answer,"),
+    outcome,
+    evidence,
 )
 
 # %%
@@ -652,7 +678,8 @@ else:
 
 # %% [markdown]
 # **The settings that won** (Table S2), with the number of folds. One that changes from fold to fold
-# usually matters little; one that always sits at the edge of its grid suggests a wider grid.
+# usually matters little; one that always sits at the edge of its grid suggests a wider grid. Below
+# `paper` effort some grids offer a single value, which wins unopposed.
 
 # %% tags=["hide-cell", "aside"]
 won = {}
@@ -790,7 +817,7 @@ def right_in_bits():
 # - To learn what a score is made of, remove predictors and refit on the same folds. An importance
 #   measure only says what one fitted model happens to use.
 # - Imputation, scaling and tuning all learn from data, so all belong inside the training fold.
-# - Measure other weather against climatology, not against a single sine wave.
+# - Measure other weather against the best answer that knows only the date.
 # - Repeated folds reuse the same months. Test differences on separate years, and allow for the
 #   number of models that you tried.
 #
@@ -810,9 +837,10 @@ chapter.settings(
 )
 chapter.methods(
     f"Monthly mean temperature in {len(y):,} months from {y.index[0]:%Y-%m} to "
-    f"{y.index[-1]:%Y-%m} was estimated from the same month's {listing(X)}, the extremes "
-    f"being {kind}. The models ({listing(models)}) were tuned by RMSE in {inner.get_n_splits()} "
-    f"inner folds, within {splits} × {repeats} outer folds (seed {SEED}), with calendar-month "
+    f"{y.index[-1]:%Y-%m} was estimated from the same month's {listing(X)}. The minimum and "
+    f"maximum were {kind}. The models ({listing(models)}) were tuned, where their grids offered a "
+    f"choice, by RMSE in {inner.get_n_splits()} inner folds, "
+    f"within {splits} × {repeats} outer folds (seed {SEED}), with calendar-month "
     "median imputation and standardisation fitted on each training set. The same folds were run "
     "without the minimum and maximum, and with the month alone. A rolling origin, retuned on "
     f"chronological splits, gave {test_years} test years, whose MAEs were compared by Wilcoxon "
