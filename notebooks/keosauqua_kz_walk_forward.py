@@ -13,9 +13,10 @@
 #
 # Al-Saeedi and colleagues (2025) estimated daily temperature at Keosauqua, Iowa, from the same
 # day's sunshine, wind, moisture and river. They split each predictor into slow, seasonal and fast
-# parts, and the R² of XGBoost rose from 0.80 to 0.91. They tested it by walking forward in time,
-# and they caution that it is one place and one span of years. What does the split add, and could
-# it have been known on the day?
+# parts, and the R² of XGBoost rose from 0.80 to 0.91. They present this as forecasting, test it by
+# walking forward in time, and caution that it is one place and one span of years. Their weather
+# comes from NASA's gridded POWER data, not from a station. What does the split add, and could it
+# have been known on the day?
 #
 # You will:
 #
@@ -41,7 +42,7 @@ effort = "standard"  # quick, standard or paper
 test_start = ""  # first test date; by default 2017, or the last third of the years used
 refit_step = 0  # days between refits; 0 means a week, or two at quick effort
 
-# %%
+# %% tags=["hide-input"]
 import time
 from dataclasses import replace
 
@@ -151,7 +152,8 @@ def weather(data):
 
 # %%
 study = y.to_frame().join(weather(data))
-chapter.table(study.agg(["mean", "std", "min", "max"]).T.rename(with_unit), "variables")
+summary = study.agg(["mean", "std", "min", "max"]).T
+chapter.table(summary.rename(index=with_unit, columns={"std": "SD"}), "variables")
 
 # %% tags=["remove-input"]
 say(
@@ -266,9 +268,17 @@ raw = run(weather)
 raw.sample
 
 # %% [markdown]
-# That was `raw`, with no filter. The paper's proposal, `additive`, gives the models all three parts
-# of every predictor. A centred average reads later days, which `evaluate` refuses unless we allow
-# **hindsight**. The paper's own figures stand beside ours wherever its text prints one.
+# That is `raw`, with no filter. Skill is the share of the strongest baseline's MAE that a model
+# removes, with the ends of its 95% interval. The paper's own figures stand beside ours wherever its
+# text prints one. They rest on its own record and predictors, so compare gains, not levels.
+
+# %%
+chapter.summary(raw, "raw", chapter.paper("r2", "raw"))
+
+# %% [markdown]
+# The paper's proposal, `additive`, gives the models all three parts of every predictor. A centred
+# average reads later days, which `evaluate` refuses unless we allow **hindsight**. That label marks
+# the whole experiment, but the baselines read no predictor, and score just what they did above.
 
 
 # %%
@@ -277,12 +287,11 @@ def centred(data):
 
 
 additive = run(centred, hindsight=True)
-chapter.summary(raw, "raw", chapter.paper("r2", "raw"))
 chapter.summary(additive, "additive", chapter.paper("r2", "additive"))
 
 # %% [markdown]
-# The first table is `raw` and the second `additive`. The paper quotes its gain for XGBoost and for
-# ridge, so we follow those two, as long as they are among the models.
+# The paper quotes its gain for XGBoost and for ridge, so we follow those two, as long as they are
+# among the models.
 
 # %%
 followed = {name: models[name] for name in ("xgboost", "ridge") if name in models} or models
@@ -303,9 +312,10 @@ chapter.figure("scatter", f"Predicted against observed in additive: {closest} is
 #
 # ## What is that score made of?
 #
-# The paper has no baseline. Ours never see the predictors: the **calendar** is three annual waves,
-# **persistence** is yesterday's temperature, and **damped persistence** blends that with the
-# normal. Skill, in the tables above, is against the strongest of them.
+# The paper's baseline is `raw`. Ours never see the predictors: the **calendar** is three annual
+# waves, **persistence** is yesterday's temperature, and **damped persistence** blends that with the
+# normal. The calendar is the like-for-like rival, since these models are not given yesterday's
+# temperature either. Persistence shows what anyone with a thermometer already has.
 
 # %%
 chapter.verdict(additive.compare(lead, "calendar"))
@@ -353,6 +363,9 @@ stamp_gain = across(date_stamp.predictions, raw.predictions, followed)
 chapter.verdict(contrasts.changes(stamp_gain, "With a count of days in place of the filter,"))
 
 # %% [markdown]
+# Set that beside the gain from the filter. If the count gives a tree as much, a date stamp is
+# enough to explain the gain. If it gives much less, the filter holds something more.
+#
 # ### What does a centred filter know?
 #
 # Walking forward keeps future *rows* out of training. It does nothing about future values that
@@ -377,8 +390,9 @@ chapter.table(look_ahead(candidates, data["tmean"]), "look_ahead")
 # *yesterday's* short-term part cannot be worked out for another month.
 #
 # So the centred recipe cannot be run in real time. That does not show that the future *helped*.
-# For that we need `additive_trailing`. A trailing average also runs late, which can hurt, but can
-# help too, since the seasons follow the sun by some weeks.
+# For that we need `additive_trailing`, though it changes two things at once. It loses the future,
+# and it runs late: its seasonal part by 35 days. That can hurt, but can help too, since the seasons
+# follow the sun by some weeks. So this measures what centring is worth, not the future alone.
 
 
 # %% tags=["headline"]
@@ -419,8 +433,8 @@ lowest = ", ".join(f"{name_of(name)} {mae[name][list(models)].min():.2f}" for na
 chapter.figure("experiments", f"The lowest MAE of a model in each experiment, in °C: {lowest}.")
 
 # %% [markdown]
-# Read along a row to see what the filter, the future and the last temperature are worth, then down
-# to the baselines.
+# Read along a row to see what the filter and its centring are worth, then down to the baselines.
+# `day_ahead` can beat the same-day estimates, because it alone is given a temperature and the date.
 #
 # ## Does it hold at this station?
 #
@@ -445,8 +459,18 @@ chapter.figure("questions", f"The skill of {name_of(lead)}. {' '.join(answers)}"
 
 # %%
 found = contrasts.outcomes(filter_gain).reindex(["xgboost", "ridge"]).tolist()
-outcome = "holds" if found == ["better", "better"] else "fails" if "worse" in found else "unclear"
-context = f"The calendar alone has {additive.scores().mae['calendar']:.2f} °C."
+outcome = "unclear"
+if "worse" in found:
+    outcome = "fails"
+elif found == ["better", "better"]:
+    outcome = "holds"
+
+# %%
+context = (
+    f"With a trailing filter, which reads no later day, {name_of(lead)} has "
+    f"{mae['additive_trailing'][lead]:.2f} °C. The calendar alone has "
+    f"{mae['additive']['calendar']:.2f} °C."
+)
 if not used:
     context += " The only predictor is a stand-in, the day's range."
 
@@ -475,7 +499,8 @@ chapter.headline("r2", recipe=("additive", "xgboost"), past_only=("day_ahead", "
 # %% tags=["hide-cell", "aside"]
 parts = split_up(weather(data).join(data["tmean"])).side_by_side().loc[period.dates]
 correlation = parts.corr()
-each_pair = correlation.where(np.tri(len(correlation), k=-1, dtype=bool)).stack()
+below_diagonal = np.tri(len(correlation), k=-1, dtype=bool)
+each_pair = correlation.where(below_diagonal).stack()
 strong = each_pair[each_pair.abs() >= 0.7].sort_values(key=abs, ascending=False)
 predictors.correlations(correlation)
 chapter.figure("correlations", f"{len(strong)} of {each_pair.count()} correlations reach 0.7.")
@@ -601,7 +626,8 @@ else:
 # the future (exercise 3), so we repeat the study on the trailing part. That is another target, with
 # some of the seasons left in it, so R² is no guide. The second table gives the share of
 # persistence's RMSE that each model removes on each. Expect it to fall for a model that reads no
-# lags.
+# lags. Watch AutoReg's lead over damped persistence: what it keeps on the trailing part owes
+# nothing to the future.
 
 
 # %% tags=["hide-cell", "aside"]
@@ -663,16 +689,18 @@ for name in tests:
 # The paper gives intervals for its linear models, and leaves the trees to future work because of
 # the cost. But a walk-forward test has already produced what is needed: a stream of honest errors.
 # A **conformal** interval takes its width from the errors seen up to the day before, so the first
-# thirty or so test days have none. Like the textbook one, ours takes no account of the season. The
-# aim is 95%. Any band can cover that if it is wide enough, so read the width beside the coverage.
-# The "practical uncertainty" in the paper's tables is half the width.
+# thirty or so test days have none, and the trees are scored on fewer rows. Like the textbook one,
+# ours takes no account of the season. The aim is 95%. Any band can cover that if it is wide enough,
+# so read the width beside the coverage. The "practical uncertainty" in the paper's tables is half
+# the width.
 
 # %% tags=["hide-cell", "aside"]
 banded, covered = {}, {}
 for name in tests:
     rows = published[name].predictions.query("model in @models")
     banded[name] = rows.fillna(conformal(rows, level=0.95, seasonal=False))
-    table = coverage(banded[name]).eval("width_sd = width / @y.std()")
+    table = coverage(banded[name])
+    table["width_sd"] = table["width"] / y.std()
     covered[name] = table.join([chapter.paper("coverage", name), chapter.paper("width_sd", name)])
 chapter.table(pd.concat(covered, names=["experiment"]), "intervals", digits=3)
 
