@@ -310,7 +310,8 @@ measures = ["rmse", "mae", "r", "theil_u"]
 for scale, result in published.items():
     table = hydrological_scores(result.predictions)[measures].sort_values("rmse")
     if scale == "daily":
-        table.loc["The paper's SVR"] = [chapter.paper(each, "daily")["svr"] for each in measures]
+        printed = [chapter.paper(each, "daily")["svr"] for each in measures]
+        table.loc["The paper's SVR, at Crary"] = printed
     chapter.table(table.rename(index=label).rename_axis(label(scale)), f"{scale}_scores", digits=3)
 
 # %% [markdown]
@@ -419,8 +420,8 @@ for scale in studies:
     )
 
 # %% [markdown]
-# Persistence learns nothing, so its change comes only from being tested on other rows. Subtract it
-# before crediting the split with anything. A random split cannot say how a model will do in years
+# Persistence learns nothing, so its change comes only from being tested on other rows. Take it as a
+# rough guide to how much easier those are. A random split cannot say how a model will do in years
 # to come, since it trains on rows from after each test row. It also puts each test value among the
 # lags of some training rows; see [leakage](../book/concepts/leakage.md). The folded table has the
 # paper's four measures for every experiment.
@@ -536,12 +537,21 @@ elif "svr" not in models or rivals.empty:
 else:
     outcome = published["daily"].contrast("svr", rivals.idxmin(), metric="rmse")["outcome"]
     evidence = published["daily"].compare("svr", rivals.idxmin(), metric="rmse")
+    evidence += " Settings were chosen by training error, which lets trees overfit."
     if "arima" in models:
         evidence += f" ARIMA, which remembers more days, has {ranking['daily']['arima']:.2f} °C."
 
 # %%
 claim = "From the last few days, support vector regression forecasts tomorrow better than trees do."
 chapter.conclude(claim, "a forecast a day ahead", outcome, evidence)
+
+# %% [markdown]
+# How much of that is the judge? Here is the same contest with settings chosen on held-back years.
+
+# %% tags=["aside"]
+if "svr" in models and len(rivals):
+    rival = validated[finest].scores()["rmse"][rivals.index].idxmin()
+    chapter.verdict(validated[finest].compare("svr", rival, metric="rmse"))
 
 # %% [markdown]
 # ## Exercises

@@ -447,8 +447,8 @@ for target in targets:
 # What has been shown? The authors themselves warn, in their discussion and again in their
 # conclusion, that a significant difference here need not mean that a model is better in practice.
 # They are right, and the reason is that a high rank means a **warmer** prediction, not a closer
-# one. To see it, we enter two invented forecasts, each in turn: one that is always 0.01 °C too
-# warm, and one that gives the observed values on the wrong days.
+# one. To see it, we set two invented forecasts against the observations: one that is always
+# 0.01 °C too warm, and one that gives the observed values on the wrong days.
 
 # %% tags=["aside"]
 truth = columns["tmax"]["observed"]
@@ -460,7 +460,9 @@ invented = {
 # %% tags=["aside"]
 trial = pd.DataFrame(columns=["rmse", "z", "p_value"], dtype=float)
 for name, forecast in invented.items():
-    test = dunn(columns["tmax"].assign(invented=forecast)).loc[("observed", "invented")]
+    test = dunn(pd.DataFrame({"observed": truth, "invented": forecast})).loc[
+        ("observed", "invented")
+    ]
     trial.loc[name] = np.sqrt(((forecast - truth) ** 2).mean()), test["z"], test["p_value"]
 chapter.table(trial.rename_axis("Invented forecast"), "invented_forecasts")
 
@@ -517,7 +519,8 @@ for target in targets:
 
 # %% [markdown]
 # Here is the chapter in one table, for the maximum: the figure in the paper's abstract, its recipe
-# on shuffled days, and then that last, even contest on the test years.
+# on shuffled days, and then that last, even contest on the test years. The two are scored on
+# different days, so compare each only with its own baseline.
 
 # %% tags=["headline"]
 chapter.headline("rmse", recipe=("shuffled", "m5p"), past_only=("with_date", "m5p"), target="tmax")
@@ -525,19 +528,25 @@ chapter.headline("rmse", recipe=("shuffled", "m5p"), past_only=("with_date", "m5
 # %% [markdown]
 # The paper's own claim is a ranking of its learners, for both targets. We test M5P against the best
 # of the rest, on the test years. The claim holds if M5P is clearly ahead for both, and fails if it
-# is clearly behind for either.
+# is clearly behind for either, or is pruned to one leaf and so becomes the linear regression.
 
 # %%
 outcomes, evidence = [], []
 if "m5p" in models and len(models) > 1:
     for target, result in published.items():
-        rival = scores[target]["rmse"][result.models].drop("m5p").idxmin()
-        outcomes.append(result.contrast("m5p", rival, metric="rmse")["outcome"])
-        evidence.append(f"{label(target)}: {result.compare('m5p', rival, metric='rmse')}")
+        rivals = scores[target]["rmse"][result.models].drop("m5p")
+        twins = rivals.index[(rivals - scores[target]["rmse"]["m5p"]).abs() < 1e-9]
+        if len(twins):
+            outcomes.append("same")
+            evidence.append(f"{label(target)}: M5P gives just what {name_of(twins[0])} gives.")
+        else:
+            outcomes.append(result.contrast("m5p", rivals.idxmin(), metric="rmse")["outcome"])
+            sentence = result.compare("m5p", rivals.idxmin(), metric="rmse")
+            evidence.append(f"{label(target)}: {sentence}")
 
 # %%
 outcome = "unclear"
-if "worse" in outcomes:
+if "worse" in outcomes or "same" in outcomes:
     outcome = "fails"
 elif outcomes == ["better", "better"]:
     outcome = "holds"
@@ -763,7 +772,7 @@ def right_with_plain_scikit_learn():
 rows = published["tmax"].predictions.eval("error = predicted - observed")
 errors = rows.pivot(index="date", columns="model", values="error")
 chi2_of_errors = friedman(errors.abs()).statistic
-first = errors.abs().rank(axis=1).mean().idxmin()
+first = errors.abs().round(9).rank(axis=1).mean().idxmin()
 say(
     f"χ² is {chi2_of_errors:,.0f}, and {name_of(first)} has the best mean rank. The test counts "
     "each day as fresh evidence, but errors come in spells."

@@ -11,10 +11,11 @@
 # %% [markdown]
 # # Lisbon: what does an R² of 0.997 measure?
 #
-# Nath and colleagues (2025) compared nine machine-learning models on 35 years of daily weather in
-# Lisbon. The best, a small neural network, gave each day's mean temperature with a mean absolute
-# error (MAE) of 0.15 °C and an R² of 0.9967. That is about as fine as a good thermometer can
-# read. How can a model be so accurate, and what could you use it for?
+# Nath and colleagues (2025) compared nine machine-learning models on 35 years of daily weather for
+# Lisbon from Open-Meteo's archive. That is a reanalysis, the output of a weather model, and not a
+# station's readings. The best, a small neural network, gave each day's mean temperature with a mean
+# absolute error (MAE) of 0.15 °C and an R² of 0.9967. That is about as fine as a good thermometer
+# can read. How can a model be so accurate, and what could you use it for?
 #
 # You will:
 #
@@ -231,7 +232,7 @@ say(
 #
 # The paper plots its best model against the observations, and the distribution of its errors.
 # We show the last year of the test; where the black line is hidden, the model is on top of it. A
-# histogram centred away from zero means that the test years differ from the training years.
+# histogram centred away from zero can mean that the test years differ from the training years.
 
 # %%
 predictions = published.predictions
@@ -284,8 +285,8 @@ else:
 # ### Two formulas that learn nothing
 #
 # The authors took care to exclude indices such as apparent temperature. Yet the answer is still in
-# the predictors, twice. First, a day's mean lies between its minimum and its maximum, and all three
-# are read from one thermometer. Many weather services *define* the mean as their **midpoint**.
+# their predictors, twice. First, a day's mean lies between its minimum and maximum, and all three
+# come from one temperature curve. Many weather services *define* the mean as their **midpoint**.
 #
 # Second, relative humidity $H$ compares the vapour in the air, which the dew point $T_d$ fixes,
 # with the most that air at temperature $T$ can hold. The **Magnus formula** ties the three
@@ -335,6 +336,8 @@ def other_weather(data):
 
 no_thermal = evaluate(models, study, horizons=0, features=other_weather, **same_test)
 chapter.verdict(no_thermal.compare(against="calendar"))
+if set(used) <= set(thermal):
+    chapter.empty("This record has no other weather, so `no_thermal` knows only the date.")
 
 # %% [markdown]
 # `day_ahead` keeps every variable, and adds the mean itself, but predicts **tomorrow**. Only this
@@ -463,7 +466,7 @@ def fewer(data):
     return same_day(data).drop(columns=["tmin", "tmax"], errors="ignore")
 
 
-if "dewpoint" in used:
+if "dewpoint" in used and "humidity" in used:
     trial = evaluate({"line": LinearRegression()}, study, horizons=0, features=fewer, **same_test)
     mae_with_dew_point = trial.scores().mae["line"]
     say(
@@ -471,7 +474,7 @@ if "dewpoint" in used:
         "straight line can rebuild the temperature."
     )
 else:
-    chapter.empty("This record has no usable dew point, so this would only repeat `no_thermal`.")
+    chapter.empty("This exercise needs both dew point and humidity, and this record lacks one.")
 
 
 # %% tags=["marking", "remove-cell"]

@@ -57,3 +57,8 @@ def test_too_small_a_table_is_refused(test):
 def test_two_columns_give_the_sign_test():
     # Four rows favour b and one is tied: (4 - 0)² / 4.
     assert friedman(TABLE[["a", "b"]]) == pytest.approx((4, 0.0455003), abs=1e-7)
+
+
+def test_a_difference_in_the_last_bit_is_a_tie():
+    twins = TABLE.assign(b=np.nextafter(TABLE["a"].astype(float), 99))
+    assert dunn(twins).loc[("a", "b"), "rank_sum_difference"] == 0

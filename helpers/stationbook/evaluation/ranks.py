@@ -27,7 +27,8 @@ def _ranks(table: pd.DataFrame) -> pd.DataFrame:
             "A test of ranks needs at least two columns and two complete rows; there are "
             f"{complete.shape[1]} and {len(complete)}."
         )
-    return complete.rank(axis="columns")
+    # Two ways to the same number may differ in the last bit, which is still a tie.
+    return complete.round(9).rank(axis="columns")
 
 
 def friedman(table: pd.DataFrame) -> Friedman:

@@ -37,7 +37,7 @@ def describe(value: Any) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {describe(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple | np.ndarray):
-        if len(value) > MOST_LISTED:
+        if len(value) > (2 if any(isinstance(each, Mapping) for each in value) else MOST_LISTED):
             return f"{len(value)} choices"
         return f"[{', '.join(map(describe, value))}]"
     if isinstance(value, float | np.number):

@@ -82,7 +82,7 @@ def interval(row: pd.Series) -> str:
 
 
 def _percent(share: float) -> str:
-    return f"{share:+z,.{1 if abs(share) < 1 else 0}%}"
+    return f"{round(share, 9) + 0.0:+,.{1 if abs(share) < 1 else 0}%}"
 
 
 def verdict(result: "Evaluation") -> str:
