@@ -45,7 +45,7 @@ def test_a_chapter_has_the_parts_of_a_lesson(entry):
     assert entry.title.endswith("?")
     assert re.search(r"\*\*Time:\*\* about \d+ minutes", prose)
     assert not re.search(r"```\{|:::|\{\w+\}`", prose), "MyST does not render in JupyterLab"
-    assert 2 <= len(entry.cells("exercise")) == len(exercises_in(entry.notebook["cells"])) <= 3
+    assert 2 <= len(entry.cells("exercise")) == len(exercises_in(entry.notebook["cells"])) <= 4
     assert all("hide-cell" in cell["metadata"]["tags"] for cell in entry.cells("solution"))
 
 

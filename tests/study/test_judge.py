@@ -35,6 +35,7 @@ FORMS = {
         .drop(columns="horizon")
         .to_csv(index=False)
     ),
+    "issued alone": lambda t: t.assign(issued=t.pop("date") - pd.Timedelta(days=1)).to_csv(),
     "r": lambda t: t.to_csv(quoting=1),
     "german": lambda t: (
         "Vorhersage\n\n" + t.to_csv(sep=";", decimal=",", date_format="%d.%m.%Y", index=False)
@@ -59,7 +60,11 @@ def test_a_table_as_people_save_it(record, table, form, tmp_path):
 def test_a_column_a_model_and_never_the_observations(record, table):
     truth = record.data["tmin"][table["date"]].to_numpy()
     wide = table.rename(columns={"predicted": "mine"}).assign(
-        obs=0.0, station_t=truth, theirs=truth + 1
+        obs=0.0,
+        Nr=range(len(table)),
+        Fout=truth - table["predicted"],
+        station_t=truth,
+        theirs=truth + 1,
     )
     found = judge(record, wide.drop(columns="horizon"), target="tmin", horizon=1)
     assert found.models == ["mine", "theirs"]
@@ -118,6 +123,12 @@ def test_another_variable_or_the_day_of_issue_is_noticed(record, table, result):
         judge(record, early, target="tmin", horizon=2)
 
 
+def test_predictions_dated_by_the_day_they_were_made_draw_a_caution(record, table):
+    made = table.assign(date=table["date"] - pd.Timedelta(days=1))
+    assert "headed issued" in judge(record, made, target="tmin").sample
+    assert "headed issued" not in judge(record, table, target="tmin").sample
+
+
 def test_the_command(table, tmp_path):
     table.to_csv(tmp_path / "p.csv", index=False)
     command = ["judge", "busan", str(tmp_path / "p.csv"), "--target", "tmin"]
@@ -126,6 +137,7 @@ def test_the_command(table, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed), index_col=[0, 1]), expected)
     assert "beats damped persistence" in CliRunner().invoke(main, command).stdout
     assert CliRunner().invoke(main, [*command, "--horizon", "2"]).exit_code == 2
+    assert CliRunner().invoke(main, [*command, "--horizon", "2", "--horizon", "1"]).exit_code == 2
 
 
 @pytest.mark.parametrize(("days", "horizon", "memory"), [(365, 1, 0.3), (730, 7, 0.85)])

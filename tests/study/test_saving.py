@@ -7,9 +7,9 @@ import pytest
 from bs4 import BeautifulSoup
 from sklearn.linear_model import Lasso, Ridge
 
-from stationbook import InputError, Tuned, evaluate
+from stationbook import InputError, Tuned, evaluate, judge
 
-ODD = "=50% & <b>more</b> $_{#}^~\\ [é]"
+ODD = "=50% & <b>more</b> $_{#}^~\\ [é] α"
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +46,11 @@ def test_the_latex_compiles_with_no_package(folder, tmp_path):
     paper = rf"\documentclass{{article}}\begin{{document}}{tables}\end{{document}}"
     (tmp_path / "paper.tex").write_text(paper, encoding="utf-8")
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True)
+
+
+def test_a_judgement_does_not_replace_a_study(record, result, folder):
+    with pytest.raises(InputError, match="holds a study"):
+        judge(record, result.predictions).save(folder)
 
 
 def test_saving_again_spares_an_edited_file(result, folder, tmp_path):

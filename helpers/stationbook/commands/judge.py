@@ -14,6 +14,8 @@ from stationbook.commands.options import station_options, tell
 @click.option("--target", metavar="V", help="What was predicted, if not tmean or as FILE says.")
 @click.option(
     "--horizon",
+    "horizons",
+    multiple=True,
     type=click.IntRange(0),
     metavar="N",
     help="Days ahead, where FILE has no column horizon or issued.",
@@ -23,16 +25,23 @@ from stationbook.commands.options import station_options, tell
 )
 @click.option("--csv", is_flag=True, help="Print the summary as CSV; notes go to standard error.")
 @station_options
-def judge(source: str, file: Path, out: Path | None, csv: bool, **options: Any) -> None:
+def judge(
+    source: str, file: Path, out: Path | None, csv: bool, horizons: tuple[int, ...], **options: Any
+) -> None:
     """Score the predictions in FILE against STATION's observations and the simple answers.
 
     FILE has the columns date (the day predicted), horizon or issued, and either predicted or one
     column for each model.
     """
+    if len(set(horizons)) > 1:
+        raise click.UsageError(
+            "Give --horizon once. For several, FILE needs a row for each date and horizon, and a "
+            "column named horizon."
+        )
     from stationbook.results.files import to_csv
     from stationbook.study import judging
 
-    result = judging.judge(source, file, **options)
+    result = judging.judge(source, file, horizon=horizons[0] if horizons else None, **options)
     page = out and result.save(out)
     if csv:
         click.echo(to_csv(result.summary, index=True), nl=False)

@@ -88,6 +88,8 @@ def fit_folds(work: Work, folds: dict[str, Fold], one_core: bool) -> dict[str, R
             predicted = np.ravel(model.predict(X_test)).astype(float)
         except Exception as error:
             error.add_note(f"This was the model {name!r}, at horizon {horizon}, in fold {number}.")
+            if text := list(X.select_dtypes(exclude=["number", "bool"])):
+                error.add_note(f"These features are not numbers: {text}.")
             raise
         if len(predicted) != len(test) or not np.isfinite(predicted).all():
             raise InputError(

@@ -99,7 +99,7 @@ def _columns(table: Table) -> pd.DataFrame:
     """Each column read as what its header says that it is."""
     cells = table.cells.dropna(axis="columns", how="all")
     names = {at: _name(table.headers[at]) for at in cells}
-    if "date" not in names.values():
+    if not ("date" in names.values() or "issued" in names.values()):
         raise InputError(f"It needs a column named date, but has {listed(table.headers)}.")
     comma = uses_decimal_comma((cells[at] for at in cells), table.separator)
     columns: dict[str, pd.Series] = {}
@@ -117,7 +117,7 @@ def _columns(table: Table) -> pd.DataFrame:
             if values.notna().any():
                 columns[header if name in columns else name] = values
     rows = pd.DataFrame(columns)
-    return rows[rows["date"].notna()]
+    return rows.dropna(subset="date" if "date" in rows else "issued")
 
 
 def _dates(cells: pd.Series, header: str) -> pd.Series:
@@ -130,7 +130,10 @@ def _dates(cells: pd.Series, header: str) -> pd.Series:
 def _numbers(cells: pd.Series, header: str, comma: bool) -> pd.Series:
     values, written, unread = to_numbers(cells, "tmean", comma)
     if 0 < len(unread) < values.count():
-        raise InputError(f"{listed(unread.unique(), 3)} in column {header!r} is no number.")
+        raise InputError(
+            f"{listed(unread.unique(), 3)} in column {header!r} is no number: mend it, or "
+            "leave it blank."
+        )
     values = values.mask(missing_codes(values, MISSING))
     stated = re.findall(r"[(\[]([^)\]]+)|[_ ]([CFKcfk])$", header) if _name(header) in AIR else []
     stated = stated or re.findall(r"[(\[]([^)\]]+)()", header)
@@ -139,7 +142,7 @@ def _numbers(cells: pd.Series, header: str, comma: bool) -> pd.Series:
 
 
 def _with_horizon(rows: pd.DataFrame, horizon: int | None, step: Step) -> pd.DataFrame:
-    if "issued" in rows:
+    if "date" in rows and "issued" in rows:
         issued, valid = (rows[key].dt.to_period(FREQUENCIES[step]) for key in ("issued", "date"))
         steps = (valid.astype("int64") - issued.astype("int64")).where(issued.notna())
         if "horizon" in rows and (wrong := (rows["horizon"] - steps).abs() > 0).any():
@@ -156,12 +159,16 @@ def _with_horizon(rows: pd.DataFrame, horizon: int | None, step: Step) -> pd.Dat
             )
         rows = rows.assign(horizon=horizon)
     if (wrong := ~((rows["horizon"] >= 0) & (rows["horizon"] % 1 == 0))).any():
-        date, ahead = rows.loc[wrong, ["date", "horizon"]].iloc[0]
+        date, ahead = rows.loc[wrong, ["date" if "date" in rows else "issued", "horizon"]].iloc[0]
         raise InputError(
             f"A horizon is a whole number of {step}s from 0 up, but {date:%Y-%m-%d} has "
             f"{'none' if pd.isna(ahead) else format(ahead, 'g')}."
         )
     rows = rows.astype({"horizon": int})
+    if "date" not in rows:
+        later = rows["issued"].dt.to_period("M" if step == "month" else "D")
+        later += rows["horizon"] * (7 if step == "week" else 1)
+        rows = rows.drop(columns="issued").assign(date=later.dt.to_timestamp().dt.as_unit("us"))
     if horizon is None:
         return rows
     if horizon not in rows["horizon"].to_numpy():

@@ -121,11 +121,11 @@ def evaluate(
 
     results = run(trials, store, n_jobs)
     predictions = pd.concat(map(Trial.table, trials, results), ignore_index=True)
-    by_model = {key: [fold for each in results for fold in each[key]] for key in models}
+    found = {key: [fold.found for each in results for fold in each[key]] for key in models}
     return Evaluation(
         predictions.assign(hindsight=True) if hindsight else predictions,
         station,
-        settings_of(models, by_model),
+        settings_of(models, dict(zip(horizons, results, strict=True))),
         features=tuple(known),
         split=split,
         training=trials[0].dates[trials[0].folds[0].train],
@@ -133,7 +133,7 @@ def evaluate(
         hindsight=hindsight,
         notes=tuple(notes),
         unit=VARIABLES[name].unit if name in VARIABLES else unit or "",
-        found={key: [r.found for r in by_model[key] if r.found is not None] for key in models},
+        found={key: [each for each in found[key] if each is not None] for key in models},
     )
 
 

@@ -39,7 +39,11 @@ class Check:
         if self.hindsight or isinstance(target, str):
             return []
         if callable(target):
-            self._refuse_the_future(self._reach(lambda data: self.with_target(data)[name]))
+            if self._reach(lambda data: self.with_target(data)[name]).max() > 0:
+                raise InputError(
+                    f"The target {name!r} reads the future, so its last value would tell "
+                    f"persistence the answer. Do not shift it: horizons does that. {PAPERS}"
+                )
             return []
         return [
             f"{name} was given as a series, so nothing checked whether its earlier values hold "

@@ -1,6 +1,7 @@
 """Putting predictions made anywhere through the book's test."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,11 @@ NO_MODEL = (
     r"(?i)(obs|observed|observations?|actuals?|truth|measured|y|fold|lower|upper|id|row)(\W.*|_.*)?"
 )
 FEWEST_TO_LEARN = 10
+TOO_GOOD = (
+    "Skill above 20% usually takes a weather model or neighbouring stations. If these predictions "
+    "used neither, check that each date is the day predicted. A column of the days on which they "
+    "were made must be headed issued."
+)
 
 
 def judge(
@@ -75,7 +81,7 @@ def judge(
             f"At horizon {ahead}, the intervals of {model!r} held {row['coverage']:.1%} of the "
             f"observations, and were {row['width']:.2f} wide on average."
         )
-    return Evaluation(
+    result = Evaluation(
         scored,
         station,
         pd.DataFrame(
@@ -83,6 +89,10 @@ def judge(
         ),
         notes=(*notes, *contest.record_notes(station, trials[0], [name])),
         unit=VARIABLES[name].unit if name in VARIABLES else "",
+    )
+    ahead = result.summary.query("horizon > 0")
+    return (
+        replace(result, notes=(TOO_GOOD, *result.notes)) if (ahead["skill"] > 0.2).any() else result
     )
 
 
@@ -116,10 +126,11 @@ def _long(table: pd.DataFrame, y: pd.Series, notes: list[str]) -> pd.DataFrame:
     else:
         others = set(VARIABLES) - {target}
         used = [key for key in values if key not in others and not re.fullmatch(NO_MODEL, key)]
-        if target in used:
-            # A weather model's table: its wind and cloud are no rival predictions of the target.
-            fit = table[used].corrwith(table["date"].map(y))
-            used = [key for key in used if key == target or not fit[key] < min(0.5, fit[target])]
+        # A row number, an error or a weather model's wind is no rival prediction.
+        observed = table["date"].map(y)
+        far = table[used].sub(observed, axis=0).abs().mean() > 1.2 * observed.std()
+        strangers = far & ~(table[used].corrwith(observed) > 0.5)
+        used = used if strangers.all() else [key for key in used if not strangers[key]]
         rows = table.drop(columns=LABELS[0], errors="ignore")
         bounds = list(values.intersection(["lower", "upper"])) if len(used) == 1 else []
         rows = rows.melt([*keys, *bounds], used, "model", "predicted")

@@ -54,7 +54,7 @@ def _refuse_misread(
     error = _error(predicted, y)
     units = {unit: _error(convert(predicted), y) for unit, convert in OTHER_UNITS.items()}
     unit = min(units, key=units.__getitem__)
-    if units[unit] < error / 3:
+    if units[unit] < min(error / 3, 2 * y.std()):
         raise InputError(
             f"The values of {model!r} look like {unit}, not °C: they are {error:.1f} degrees off "
             f"as they stand, and {units[unit]:.1f} once converted. Convert them, or end the "
@@ -63,7 +63,7 @@ def _refuse_misread(
     if len(wild := predicted[~predicted.between(known.low, known.high)]):
         raise InputError(
             f"{model!r} has {wild.iloc[0]:g} on {wild.index[0]:%Y-%m-%d}, which is no temperature "
-            "in °C. Convert another unit, and leave a missing value blank."
+            "in °C. Convert another unit, blank a missing value, or remove the column."
         )
     if y.reindex(predicted.index).count() < FEWEST_TO_TELL:
         return
@@ -77,5 +77,5 @@ def _refuse_misread(
         raise InputError(
             f"{model!r} fits the observations {horizon} {station.step}(s) after its dates much "
             "better than those on them. The column date must be the day predicted, not the day "
-            "of issue."
+            "of issue, whose column is headed issued."
         )

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from stationbook.study.outcome import Evaluation
 
 WORDS = ("Model", "Settings", "Chose")
+GREEK = "alpha beta gamma delta epsilon eta theta lambda mu nu rho sigma tau phi omega"
 LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -30,9 +31,12 @@ LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "[": "{[}",
+    "(": r"(\allowbreak{}",
+    "=": r"=\allowbreak{}",
     "°": r"$^\circ$",
     "²": "$^2$",
     "³": "$^3$",
+    **{sign: f"$\\{name}$" for sign, name in zip("αβγδεηθλμνρστφω", GREEK.split(), strict=True)},
 }
 
 
@@ -40,6 +44,8 @@ def save(result: "Evaluation", path: Path) -> Path:
     folder = OwnedFolder(path)
     if folder.is_ours("index.html") and not (path / "tables" / "summary.csv").exists():
         raise InputError(f"{path} holds a report or a book. Choose another folder.")
+    if folder.is_ours("tables/settings.csv") and result.training is None:
+        raise InputError(f"{path} holds a study of your own models. Choose another folder.")
     files = {"methods.txt": f"{result.methods}\n", "predictions.csv": to_csv(result.predictions)}
     tables = {
         "summary": (result.summary, wording.score_table(result), wording.score_caption(result))
@@ -105,14 +111,16 @@ def _latex(table: pd.DataFrame, caption: str, name: str) -> str:
         groups = table.groupby(["Horizon", "N"], sort=False)
         blocks = {f"Horizon {horizon}, N = {n}": rows for (horizon, n), rows in groups}
         table = table.drop(columns=["Horizon", "N"])
-    wide = table.map(len).max() > 40
-    room = rf"p{{{0.7 / max(wide.sum(), 1):.2f}\linewidth}}"
-    columns = [room if wide[key] else "l" if key in WORDS else "r" for key in table]
+    widths = {"Model": 0.2, "Settings": 0.5, "Chose": 0.24} if "Settings" in table else {}
+    columns = [
+        rf"p{{{widths[key]}\linewidth}}" if key in widths else "l" if key in WORDS else "r"
+        for key in table
+    ]
     # A unit goes under its heading.
-    headings = [_text(key).replace(" (", r"\\(") for key in table]
+    headings = [r"\\".join(map(_text, re.split(r" (?=\()", key))) for key in table]
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+        r"\centering\scriptsize\sloppy\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{_text(caption)}}}\label{{tab:{name}}}\smallskip",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
         r"\hline",

@@ -13,18 +13,25 @@ from stationbook.evaluation.fitting import Result
 MOST_LISTED = 8
 
 
-def settings_of(models: Mapping[str, Any], results: Mapping[str, list[Result]]) -> pd.DataFrame:
-    """By model: its ``settings``, and what a search ``chose`` most often, if any model searches."""
+def settings_of(
+    models: Mapping[str, Any], results: Mapping[int, Mapping[str, list[Result]]]
+) -> pd.DataFrame:
+    """By model: its ``settings``, and what a search ``chose`` at each horizon, if any searches."""
     table = pd.DataFrame(index=pd.Index(list(models), name="model"))
     table["settings"] = [describe(model) for model in models.values()]
-    chosen = [_chosen([fold.chosen for fold in results[name] if fold.chosen]) for name in models]
-    return table.assign(chose=chosen) if any(chosen) else table
+    chose = []
+    for name in models:
+        texts = {horizon: _chosen(fits[name]) for horizon, fits in results.items()}
+        alike = set(texts.values())
+        each = "; ".join(f"{text} at horizon {horizon}" for horizon, text in texts.items())
+        chose.append(alike.pop() if len(alike) == 1 else each)
+    return table.assign(chose=chose) if any(chose) else table
 
 
-def _chosen(choices: list[dict[str, Any]]) -> str:
-    if not choices:
+def _chosen(folds: list[Result]) -> str:
+    if not (choices := [_arguments(fold.chosen) for fold in folds if fold.chosen]):
         return ""
-    ((text, count),) = Counter(map(_arguments, choices)).most_common(1)
+    ((text, count),) = Counter(choices).most_common(1)
     return text if count == len(choices) else f"{text} in {count} of {len(choices)} fits"
 
 

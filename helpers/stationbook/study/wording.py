@@ -120,7 +120,10 @@ def sample(result: "Evaluation") -> str:
     if result.training is None:
         return f"The predictions were scored on {tested}. The baselines learned from earlier dates."
     if folds == 1:
-        split = f"The models were fitted on {_span(result.training, step)} and tested on {tested}."
+        fitted = _span(result.training, step)
+        if len(result.horizons) > 1:
+            fitted += f" (at horizon {result.horizons[0]}; a few fewer further ahead)"
+        split = f"The models were fitted on {fitted} and tested on {tested}."
     else:
         split = (
             f"The models were tested on {tested}, in {folds:,} folds of {describe(result.split)}; "
