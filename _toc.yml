@@ -36,6 +36,7 @@ parts:
       - file: book/manual/evaluate
       - file: book/manual/judge
       - file: book/manual/your_station
+      - file: book/manual/providers
       - file: book/manual/checks
       - file: book/manual/downloads
       - file: book/manual/bundled_stations
