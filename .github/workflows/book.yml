@@ -43,7 +43,7 @@ jobs:
           cache: pip
       - if: runner.os == 'macOS'
         run: brew install libomp
-      - run: python -m pip install --only-binary=:all: --constraint constraints.txt .
+      - run: "python -m pip install --only-binary=:all: --constraint constraints.txt ."
       - run: stationbook run naha --effort quick
       - run: stationbook forecast naha
       - run: stationbook workshop kit
