@@ -408,7 +408,8 @@ elif record.tmean_is_midpoint and "midpoint" in formulas:
     outcome, evidence = "unclear", "The mean here is the midpoint, so there is nothing to learn."
 else:
     outcome = published.contrast("mlp", linear.idxmin())["outcome"]
-    evidence = f"The best linear model is {name_of(linear.idxmin())}. "
+    kernel = ", with a linear kernel" if linear.idxmin() == "svr" else ""
+    evidence = f"The best linear model is {name_of(linear.idxmin())}{kernel}. "
     evidence += published.compare("mlp", linear.idxmin())
 
 # %%
