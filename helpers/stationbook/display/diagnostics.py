@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from scipy import stats
 
 from stationbook.display import figures
@@ -70,6 +71,8 @@ def residual_panels(predictions: pd.DataFrame, model: str) -> None:
     normal.set(title="(c) Q–Q plot", xlabel="Normal quantile (standard deviations)")
     time.scatter(residual.index, residual, **dots)
     time.set(title="(d) Over time")
+    few = AutoDateLocator(minticks=2, maxticks=6)
+    time.xaxis.set(major_locator=few, major_formatter=ConciseDateFormatter(few))
     for ax in (fitted, time):
         ax.axhline(0, **line)
     for ax in (fitted, normal, time):
@@ -96,7 +99,7 @@ def _end_to_end(rows: pd.DataFrame, ax: Axes) -> pd.DataFrame:
     after_gap = ~(dates - step_of(dates)).isin(dates)
     places = np.arange(len(dates)) + after_gap.cumsum()
     ticks = slice(None, None, ceil(len(dates) / 6))
-    ax.set_xticks(places[ticks], dates[ticks].strftime("%b %Y"))
+    ax.set_xticks(places[ticks], dates[ticks].strftime("%d %b %Y"))
     return rows.set_axis(places).reindex(range(places[-1] + 1))
 
 
