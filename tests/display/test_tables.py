@@ -10,6 +10,10 @@ def test_ids_are_put_into_words_but_a_stations_name_is_kept():
     assert ">random_forest</th>" in to_html(table.rename_axis("station"))
 
 
+def test_a_list_is_shown_without_its_brackets():
+    assert ">1, 4, 8</td>" in to_html(pd.DataFrame({"size": [3], "lags": [[1, 4, 8]]}))
+
+
 def test_every_row_label_is_a_header_and_text_stays_text():
     rows = pd.MultiIndex.from_tuples([(1, "</tr><b>x")], names=["horizon", "station"])
     columns = pd.MultiIndex.from_product([["Test"], ["mae", "Verdict"]])

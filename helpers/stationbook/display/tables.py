@@ -77,6 +77,8 @@ def _cell(value: Any, keys: tuple[Any, ...], digits: int) -> str:
     def named(*endings: str) -> bool:
         return any(str(key).endswith(endings) for key in keys)
 
+    if isinstance(value, list):
+        return ", ".join(_cell(item, keys, digits) for item in value)
     if np.ndim(value) == 0 and pd.isna(value):
         return "–"
     if isinstance(value, bool | np.bool_):

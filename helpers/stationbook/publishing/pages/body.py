@@ -7,7 +7,6 @@ from urllib.parse import quote
 from bs4 import BeautifulSoup, Tag
 
 SENTENCE = 50  # A cell with more letters than this is not squeezed to a word a line.
-FOLDS = {"tag_solution": "solution", "tag_hide-input": "code", "tag_hide-output": "output"}
 
 
 def mend(page: BeautifulSoup, root: str, saved: Mapping[str, str], results: Path | None) -> None:
@@ -71,9 +70,16 @@ def _readable(page: BeautifulSoup, table: Tag) -> None:
 
 def _name_fold(summary: Tag) -> None:
     del summary["aria-label"]  # The same for every fold; without it, the words are read out.
-    cell = summary.find_parent("div", class_="cell")
-    classes = cell.get_attribute_list("class") if cell else []
-    what = next((FOLDS[tag] for tag in FOLDS if tag in classes), "code")
+    what = _folded(summary.find_parents("details")[0])
     for state, verb in [("collapsed", "Show"), ("expanded", "Hide")]:
         for words in summary.select(f".{state}"):
             words.string = f"{verb} the {what}"
+
+
+def _folded(fold: Tag) -> str:
+    """What a fold holds, in a word or three."""
+    if fold.find_parent(class_="tag_solution"):
+        return "solution"
+    counts = {"figure": len(fold("img")), "table": len(fold("table"))}
+    shown = [name if count == 1 else f"{name}s" for name, count in counts.items() if count]
+    return " and ".join(shown) or ("code" if fold.select(".cell_input") else "output")
