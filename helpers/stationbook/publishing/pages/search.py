@@ -27,7 +27,8 @@ def passages(page: BeautifulSoup) -> list[tuple[str, str]]:
     for block in sorted(page.select(TEXT), key=lambda block: block.name == "pre"):
         if block.name != "tr" and (block.find(["p", "li"]) or block.find_parent(["tr", "summary"])):
             continue
-        text = str(block.get("alt", "")) or block.get_text(" " if block.name == "tr" else "")
+        parts = block.select("th, td") or [block]
+        text = str(block.get("alt", "")) or " · ".join(part.get_text() for part in parts)
         section = block.find_parent("section")
         found.append((str(section.get("id", "")) if section else "", " ".join(text.split())))
     return found
