@@ -21,6 +21,7 @@ CUT_OFF = """() => [...document.querySelectorAll('article *:not(mjx-container *)
     .filter(box => !box.previousElementSibling?.matches('.sb-scroll-sign:not([hidden])'))
     .map(box => box.outerHTML.slice(0, 200))"""
 NAMES_OUT_OF_VIEW = """() => [...document.querySelectorAll('article table')].filter(table => {
+    if (!table.checkVisibility()) return false;
     table.parentNode.scrollLeft = 10000;
     const [name, box] = [table.querySelector('tbody th'), table.parentNode]
         .map(each => each.getBoundingClientRect());

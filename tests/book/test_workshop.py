@@ -17,6 +17,7 @@ each_chapter = pytest.mark.parametrize("key", [key for key in EXERCISES if EXERC
 # Works out every answer and mistake, ruins every other name, and only then asks for the checks.
 STUDENT = """
 def _student(exercises):
+    from copy import deepcopy
     names, attempts = globals(), []
     for name, solution, marking in exercises:
         exec(solution, names)
@@ -28,6 +29,7 @@ def _student(exercises):
                 function = names.pop(key)
                 words = " ".join(function.__doc__.split()) if key.startswith("wrong_") else "Right"
                 attempts.append((name, words, function()))
+    attempts = deepcopy(attempts)
     for key, value in list(names.items()):
         if type(value).__name__ in ("DataFrame", "Series"):
             value.drop(value.index, inplace=True)

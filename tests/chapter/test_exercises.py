@@ -106,8 +106,11 @@ def test_answers_are_told_apart(given, expected, right):
         (0.46, "three significant figures"),
         (0.457, "cannot be told from"),
         (0.45712, "The wrong days."),
-        (0.8, "Another slip."),
-        (0.459, "a little too high"),
+        (0.8123, "Another slip."),
+        (0.459, "only 0.50% too high"),
+        (0.45658, "to three figures. Beyond"),
+        (0.45691, "only 0.05% too high"),
+        (0.81, "Another slip."),
         (45.67, "not a percentage"),
         (-0.4567, "the sign"),
         (float("nan"), "It is NaN"),
@@ -115,7 +118,7 @@ def test_answers_are_told_apart(given, expected, right):
     ],
 )
 def test_a_wrong_shape_too_few_digits_and_a_wrong_value_get_their_own_words(given, words):
-    worked = Worked(0.4567, mistakes={"The wrong days.": 0.45712, "Another slip.": 0.8})
+    worked = Worked(0.4567, mistakes={"The wrong days.": 0.45712, "Another slip.": 0.8123})
     assert words in verdict(EXERCISE, worked, given)
 
 
@@ -156,4 +159,14 @@ def test_nothing_that_a_student_does_reaches_the_right_answer(tmp_path, monkeypa
     for given, words in [(2.5, "**Right."), (3.6, "Every day was"), (Awkward(), "**Not checked")]:
         names["mean"] = given
         assert words in marker.mark("mean")
-    assert "is gone" in marker.mark("older")
+    assert "is gone" in marker.mark("older") and '"mean"' in marker.mark(2.5)
+    names["mean"] = max
+    assert "brackets" in marker.mark("mean")
+
+
+def test_a_mistake_without_a_sentence_is_a_fault():
+    exercise = Exercise("x", "", "", "def wrong_median(): return 2.0", 1e-4)
+    worked = Worked(1.0, mistakes={"wrong_median": 2.0}, other_ways={"right_too": 1.0})
+    assert faults(exercise, worked) == [
+        "wrong_median needs a docstring, which is what the student is told."
+    ]

@@ -164,7 +164,7 @@ def test_a_kit_of_the_stock_book_has_every_chapter_and_is_written_the_same_twice
             assert (copy.parent / link).exists(), link
         for file in re.findall(r"use_checks\('(.+)'\)", text):
             assert json.loads((copy.parent / file).read_bytes())
-        assert ("chapter.check(" in text) == ("use_checks" in text)
+        assert "use_checks" in text and cells(copy)[-1].startswith("chapter.check(")
     assert (tmp_path / "kit" / "student" / "lisbon_split.ipynb").read_bytes() == before
 
 

@@ -11,6 +11,8 @@ import pandas as pd
 
 # Room for another solver or processor, but not for another calculation.
 TOLERANCE = 1e-4
+# Less than any rounding to three figures may be out by, as from dividing by n and not n - 1.
+NEAR = 5e-4
 ENOUGH_DIGITS = range(3, 16)
 FEW_DIGITS = (1, 2)
 
@@ -97,8 +99,12 @@ def hint(given: Any, right: Any) -> str:
                 return words
         if math.isnan(given):
             return "It is NaN: look for missing values, or for labels that do not line up."
-        size = "a little " if math.isclose(given, right, rel_tol=0.02) else ""
-        return f"It is {size}too {'high' if given > right else 'low'}."
+        side = "high" if given > right else "low"
+        if right and math.isclose(given, right, rel_tol=0.02):
+            return (
+                f"It is only {abs(given / right - 1):.2%} too {side}: check the days and details."
+            )
+        return f"It is too {side}."
     if _is_set(right):
         ours, theirs = Counter(_sorted(given)), Counter(_sorted(right))
         return f"It lacks {(theirs - ours).total()} and has {(ours - theirs).total()} too many."
@@ -161,16 +167,17 @@ def _kind(value: Any) -> str:
         nested = any(isinstance(item, dict) for item in value.values())
         return "a table" if nested else "a Series of labelled values"
     if isinstance(value, list | tuple):
-        return "a list"
+        return "a list or array"
     if isinstance(value, bool):
         return "True or False"
     return "a single number" if _is_number(value) else "text"
 
 
 def _described(value: Any) -> str:
-    return _kind(value) + (
-        f" of length {len(value)}" if isinstance(value, dict | list | tuple) else ""
-    )
+    if not isinstance(value, dict | list | tuple) or _kind(value) == "a table":
+        return _kind(value)
+    advice = "; take the value out, as `.item()` does" if len(value) == 1 else ""
+    return f"{_kind(value)} of length {len(value)}{advice}"
 
 
 def _some(labelled: dict[str, Any]) -> str:

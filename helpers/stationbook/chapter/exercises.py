@@ -11,7 +11,7 @@ from typing import Any
 from IPython.display import display
 
 from stationbook.chapter import contents
-from stationbook.chapter.answers import TOLERANCE, agrees, hint, is_rough, misshapen, plain
+from stationbook.chapter.answers import NEAR, TOLERANCE, agrees, hint, is_rough, misshapen, plain
 from stationbook.chapter.contents import source, tags
 from stationbook.chapter.replay import EMPTY, Cell, Replay, Worked, replay
 from stationbook.display.words import as_text
@@ -82,8 +82,15 @@ def verdict(exercise: Exercise, worked: Worked, given: Any) -> str:
                 "gives the same answer, so compare your working with the solution too."
             )
         return f"**Right.** {name} agrees with the solution."
+    if not (made or is_rough(given, right, tolerance)):
+        made = [sentence for sentence, value in mistakes.items() if is_rough(given, value)]
     if made:
         return f"**Not yet.** That is the result of a usual mistake. {made[0]}"
+    if agrees(given, right, NEAR) and not any(agrees(given, m, NEAR) for m in mistakes.values()):
+        return (
+            f"**Right.** {name} agrees with the solution to three figures. Beyond those it differs "
+            "a little, so your working is not quite the same."
+        )
     if how := misshapen(given, right):
         return f"**Not yet.** The shape is wrong: {name} {how}."
     if is_rough(given, right, tolerance):
@@ -124,19 +131,28 @@ class Marker:
             cells = self._cells()
         except InputError:
             return "**Not checked.** Keep this notebook in its kit, beside the `checks` folder."
-        exercise = exercises_in(cells).get(name)
-        if exercise is None:
+        exercises = exercises_in(cells)
+        known = ", ".join(f'`"{each}"`' for each in exercises) or "nothing"
+        if not isinstance(name, str):
+            return f"**Not checked.** Give the answer's name, in quotes: one of {known}."
+        if (exercise := exercises.get(name)) is None:
             return (
-                f"**Not checked.** The exercise on {as_text(name)} is gone from this chapter. "
-                "Compare your working with the instructor's copy of this notebook."
+                f"**Not checked.** The exercise on {as_text(name)} is gone from this chapter, or "
+                f"its name is misspelt. The chapter now checks {known}. For an older exercise, "
+                "compare your working with the instructor's copy of this notebook."
             )
         given = self._namespace.get(name)
         if given is None or given is ...:
             return f"**Not answered yet.** Put your answer in `{name}` and run both cells again."
+        if callable(given):
+            return f"**Not yet.** `{name}` holds a function, not its result. Add the brackets."
         if self._replay is None or name not in self._replay.exercises:
             self._replay = self._work_out(cells)
         if name not in self._replay.exercises:
-            return f"**Not checked.** The unedited chapter stops: {as_text(self._replay.failure)}"
+            return (
+                "**Not checked.** Run the notebook again from the top. With the parameters that it "
+                f"last had, the chapter stops: {as_text(self._replay.failure)}"
+            )
         worked = self._replay.exercises[name]
         if worked.empty:
             return f"**Nothing to check on this record.** {worked.empty}"
@@ -166,6 +182,9 @@ def faults(exercise: Exercise, worked: Worked) -> list[str]:
         found.append("It has no function named wrong_... in a marking cell.")
     elif not worked.mistakes:
         found.append("None of its mistakes can be made on this record.")
+    for sentence in exercise.mistakes:
+        if sentence.isidentifier():
+            found.append(f"{sentence} needs a docstring, which is what the student is told.")
     if not worked.other_ways:
         found.append("It has no working function named right_... in a marking cell.")
     for key, value in worked.other_ways.items():

@@ -1,6 +1,8 @@
 """``stationbook exercises``."""
 
+import re
 from pathlib import Path
+from textwrap import shorten
 
 import click
 
@@ -33,8 +35,11 @@ def exercises(chapter_id: str, sources: tuple[str, ...]) -> None:
         for name, worked in result.exercises.items():
             found = faults(exercises_in(cells)[name], worked)
             tell(f"  {name}: {'FAULTY' if found else 'empty' if worked.empty else 'sound'}")
-            values = f"answer {worked.answer!r}, mistakes {list(worked.mistakes.values())!r}"
-            for line in [worked.empty or values, *found]:
+            values = [f"answer {worked.answer!r}"]
+            values += [f"mistake {value!r}" for value in worked.mistakes.values()]
+            for line in [worked.empty] if worked.empty else map(_brief, values):
+                tell(f"    {line}")
+            for line in found:
                 tell(f"    {line}")
             sound &= not found
         if result.failure:
@@ -42,3 +47,7 @@ def exercises(chapter_id: str, sources: tuple[str, ...]) -> None:
             sound = False
     if not sound:
         raise SystemExit(1)
+
+
+def _brief(text: str) -> str:
+    return shorten(re.sub(r"\d+\.\d{7,}", lambda number: f"{float(number[0]):.6g}", text), 96)

@@ -67,6 +67,11 @@ def write_kits(
             tell(f"{lesson.entry.id}: {warning}")
     for name in spared:
         tell(f"{name} has been changed, so it was left as it is.")
+    if any(name.endswith(".ipynb") for name in spared):
+        tell(
+            "A notebook that was left reads the record that it had, which may not be this one. To "
+            "switch, copy the first code cell of a fresh one, or move it away and run this again."
+        )
 
 
 def _start(kits: Sequence[Path], out: Path, entries: Sequence[Entry]) -> None:

@@ -35,7 +35,7 @@ def chapter_notebook(
     notebook = copy_of(lesson.entry, lesson.parameters)
     relink_cells(notebook, link)
     cells = []
-    for cell in notebook.cells:
+    for cell in _exercises_last(notebook.cells):
         if "marking" in tags(cell):
             continue
         answer = cell.metadata.get("answer")
@@ -53,6 +53,19 @@ def chapter_notebook(
         if answer:
             cells.append(new_code_cell(f'chapter.check("{answer}")', metadata={"tags": ["check"]}))
     return _numbered(notebook, cells)
+
+
+def _exercises_last(cells: list[Any]) -> list[Any]:
+    """Move a section of exercises to the end, so that no later cell meets a student's names."""
+    ours = [
+        n for n, cell in enumerate(cells) if {"exercise", "solution", "marking"} & {*tags(cell)}
+    ]
+    if not ours or len(ours) != ours[-1] - ours[0] + 1:
+        return cells
+    first, end = ours[0] - cells[ours[0] - 1].source.startswith("## Exercises"), ours[-1] + 1
+    if all(cell.cell_type != "code" for cell in cells[end:]):
+        return cells
+    return cells[:first] + cells[end:] + cells[first:end]
 
 
 def _using_checks(code: str, file: str) -> str:
