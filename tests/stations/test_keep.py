@@ -78,3 +78,12 @@ def test_a_longer_kept_series_does_not_lengthen_the_record(weather, tmp_path):
 def test_a_column_that_cannot_be_kept_is_refused(weather, keep, message):
     with pytest.raises(InputError, match=message):
         load(weather.assign(snow=1, note="fine"), keep=keep)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m", "%Y%m", "%b %Y"])
+def test_a_column_named_month_may_hold_the_year_too(seoul, tmp_path, form):
+    months = pd.date_range("2001", periods=36, freq="MS", name="month")
+    pd.DataFrame({"NAO": np.arange(36) / 10}, months).to_csv(tmp_path / "nao.csv", date_format=form)
+    seoul.to_csv(tmp_path / "days.csv")
+    station = load(f"{tmp_path / 'days.csv'}+{tmp_path / 'nao.csv'}", keep=["NAO"])
+    assert station.data.loc["2001-04-15", "NAO"] == 0.2

@@ -243,3 +243,91 @@ def test_coarser_rows_among_days_are_left_out_and_named(read, busan, rule):
     station = read(pd.concat([coarse[0], days, coarse[1]]).to_csv())
     agree(station, days)
     assert "in a file of days" in " ".join(station.notes)
+
+
+def test_rain_follows_its_temperatures_into_tenths(read, seoul):
+    truth = seoul[["tmin", "tmax", "precipitation"]]
+    text = (truth * 10).round().astype(int).to_csv(header=False)
+    header = "date,tmin,tmax,precipitation"
+    agree(read(text, header=header, column=refusal(read, text, header=header)[1]), truth)
+
+
+def test_rain_that_may_be_in_tenths_is_not_read_on_the_word_of_its_name(read, seoul):
+    text = seoul.assign(precipitation=(seoul["precipitation"] * 10).round()).to_csv()
+    station = read(text)
+    assert "precipitation" not in station.data and "mm or 0.1 mm" in " ".join(station.notes)
+    agree(read(text, column="precipitation=precipitation[0.1 mm]"), seoul)
+
+
+@pytest.mark.parametrize("factor", [1, 10])
+def test_a_year_of_rain_in_tenths_is_masked_and_one_in_whole_mm_is_not(read, busan, factor):
+    data = busan[[*AIR, "precipitation"]].copy()
+    data.loc["2016", "precipitation"] = (data.loc["2016", "precipitation"] * factor).round()
+    rain = read(data.to_csv()).data["precipitation"]
+    assert rain["2016"].sum() == (data.loc["2016", "precipitation"].sum() if factor == 1 else 0)
+    agree(read(data.to_csv()), data.loc[:, AIR])
+    assert rain["2017-03":].count() == data.loc["2017-03":, "precipitation"].count()
+
+
+@pytest.mark.parametrize(("wettest", "days"), [(60, 1), (300, 3)])
+def test_codes_are_not_rain(read, seoul, wettest, days):
+    truth = seoul.assign(precipitation=seoul["precipitation"].clip(upper=wettest - 15))
+    truth.iloc[200, 3] = wettest
+    truth.iloc[[*range(10, 10 + days), 400], 3] = np.nan
+    coded = truth.fillna(99.9)
+    coded.iloc[400, 3] = 888.8
+    agree(read(coded.to_csv()), truth)
+
+
+def test_files_keep_their_own_order_of_dates_and_one_file_cannot_mix_them(read, seoul, tmp_path):
+    (folder := tmp_path / "years").mkdir()
+    orders = {"2001": "%d/%m/%Y", "2002": "%m/%d/%Y", "2003": "%d/%m/%Y"}
+    texts = {year: seoul.loc[year].to_csv(date_format=order) for year, order in orders.items()}
+    for year, text in texts.items():
+        (folder / f"st417_{year}.csv").write_text(text)
+    agree(station := load(folder), seoul)
+    assert station.name == "st417"
+    with pytest.raises(InputError, match="st417_2002.csv.*cannot be dmy"):
+        load(folder, column="date=date[dmy]")
+    mixed = texts["2001"] + texts["2002"].partition("\n")[2] + texts["2003"].partition("\n")[2]
+    assert "--column" not in refusal(read, mixed)[0]
+    assert "cannot be dmy" in refusal(read, mixed, column="date=date[dmy]")[0]
+
+
+@pytest.fixture(scope="module")
+def air(seoul):
+    hours = seoul.loc["2001", "tmean"].resample("h").interpolate()
+    return (hours - 4 * np.cos((hours.index.hour - 3) * np.pi / 12)).round(1)
+
+
+def test_a_loggers_own_temperature_is_never_suggested(read, air):
+    message, options = refusal(
+        read, pd.DataFrame({"Temp. kotelo (°C)": air + 4, "Termohigro (°C)": air}).to_csv()
+    )
+    assert "kotelo" in message and "Termohigro" in message and not options
+    assert not refusal(read, (air + 4).to_csv(header=["Temp. interna (°C)"]))[1]
+
+
+@pytest.mark.parametrize("step", ["h", "D"])
+def test_a_sluggish_temp_is_not_taken_for_the_air(read, air, step):
+    table = pd.DataFrame({"Temp (°C)": air.ewm(span=200).mean(), "AT2m": air})
+    table = table.resample(step).mean().round(1)
+    message, options = refusal(read, table.to_csv())
+    assert "'AT2m'" in message and not options
+    means = read(table.to_csv(), column="AT2m=tmean[°C]").data["tmean"]
+    np.testing.assert_allclose(means[:300], air.resample("D").mean()[:300], atol=0.06)
+    assert "tmean" in read(table.to_csv(header=["x1", "Temp (°C)"])).data
+    if step == "h":
+        assert "soil" in refusal(read, table[["Temp (°C)"]].to_csv())[0]
+
+
+def test_a_measurement_is_no_part_of_the_date_and_blank_days_are_named(read, air):
+    table = pd.DataFrame({"tmean": air, "HR (%)": 70 - air, "DD (°)": 180})[: 24 * 20]
+    table.loc["2001-01-05", "tmean"] = np.nan
+    station = read(table.to_csv())
+    notes = " ".join(station.notes)
+    assert "humidity" in station.data and "'DD (°)'" in notes and "tmean on 2001-01-05" in notes
+
+
+def test_dates_without_a_year_say_so(read):
+    assert "as the year" in refusal(read, "Mo,Dy,tmax,tmin\n1,1,3,1\n1,2,4,0\n1,3,5,2\n")[0]

@@ -74,7 +74,8 @@ def _breaks(station: "Station", neighbours: list["Station"]) -> list[str]:
             "Not looked for: that needs five years of temperature, humidity, wind, pressure or sun."
         ]
     lines = [f"- {line}" for line in describe_breaks(find_breaks(station, neighbours))]
-    lines = [*lines, "No value was changed for these."] if lines else ["None was found."]
+    caution = "No value was changed for these. A date can be more than a year out."
+    lines = [*lines, caution] if lines else ["None was found."]
     idle = [other.name for other in neighbours if not helpful(station, other)]
     if idle:
         lines.append(f"Not used, for lack of five years of like weather: {', '.join(idle)}.")

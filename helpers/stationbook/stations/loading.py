@@ -181,7 +181,8 @@ def _read_other(source: str, hints: Hints) -> list[Station]:
         if not (stations := _read_files(files, hints, others_too=True)):
             raise InputError(f"None of the files of {source!r} holds a table.")
         selected = ("select", "") in hints.used
-        name = commonprefix([file.stem for file in files]).rstrip("0123456789_-. ")
+        name = commonprefix([file.stem for file in files])
+        name = re.sub(r"[-_. ]*((19|20)[-_.\d]*|\d*)$", "", name)  # the start of their dates
         name = name or files[0].resolve().parent.name
         stations = joining.end_to_end(stations, one_station=True)
         return [each if selected else replace(each, name=name) for each in stations]

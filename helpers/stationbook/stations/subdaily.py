@@ -48,7 +48,7 @@ def to_days(
         notes.append(f"Rows that stand alone at midnight were kept as days: {_span(whole.index)}.")
 
     days: dict[str, pd.Series] = {}
-    derived = []
+    derived, dated = [], readings.index.normalize().unique()
     lost: dict[str, list[str]] = {}
     for name in readings.dropna(axis="columns", how="all"):
         values = readings[name].dropna()
@@ -75,8 +75,10 @@ def to_days(
                 f"tmean is the mean of three or four fixed hours, which can differ by a degree "
                 f"from that of the whole day, on {_span(schedule.index[complete & ~even])}."
             )
-        if not complete.all():
-            lost.setdefault(_span(schedule.index[~complete]), []).append(name)
+        during = dated[(dated >= schedule.index[0]) & (dated <= schedule.index[-1])]
+        watched = schedule.index if name == "gust" else during
+        if len(short := watched.difference(schedule.index[complete])):
+            lost.setdefault(_span(short), []).append(name)
     notes += [f"Left out for too few readings: {all_of(lost[span])} on {span}." for span in lost]
     if derived:
         notes.append(f"The extremes of each day's readings give {', '.join(derived)}.")

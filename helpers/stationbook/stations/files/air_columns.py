@@ -1,6 +1,7 @@
 """Which of a table's columns are the air's temperatures."""
 
 import re
+from operator import attrgetter
 
 import pandas as pd
 
@@ -40,12 +41,38 @@ def settle_air(values: Values) -> None:
     ).units(values.notes)
     if values.provider is ANYONE and values.step and 0 < len(wanted) == len(names) < 3:
         _add_companions(values, names)
-    lone = values.step and [name for name in AIR if name in values.raw] == ["tmean"]
-    if lone and values.columns[values.source["tmean"]].rank in (VAGUE, BARE):
+    lone = [name for name in AIR if name in values.raw] == ["tmean"]
+    vague = lone and values.columns[values.source["tmean"]].rank in (VAGUE, BARE)
+    if vague and wanted:
+        _not_sheltered(values)
+    if vague and values.step:
         header = values.handles[values.source["tmean"]]
         values.notes.append(
             f"Column {header!r} does not say which temperature it is, and was taken as the "
             f'mean. If it is not, give --column "{header}=tmin" or "{header}=tmax".'
+        )
+
+
+def _not_sheltered(values: Values) -> None:
+    """Refuse a plain "Temp" that is as sluggish as soil or water, by itself or beside another."""
+    own, header = values.habits["tmean"], values.handles[values.source["tmean"]]
+    if len(own.days) < 28:
+        return
+    pace = attrgetter("change" if values.step else "daily_cycle")
+    others = {at: values.unknown[at].habit for at in guesses.like_temperatures(values.unknown)}
+    rivals = [
+        repr(values.handles[at])
+        for at, other in others.items()
+        if guesses.alike(own, other) and pace(other) > 1.7 * pace(own)
+    ]
+    days = own.sound.groupby(own.sound.index.normalize())
+    swing = (days.max() - days.min())[days.size() >= 8].median() * values.units["tmean"].factor
+    if rivals or swing < 1:
+        why = f"far less than {all_of(rivals)}" if rivals else f"by only {swing:.1f} °C in a day"
+        raise Doubt(
+            f"Column {header!r} does not say what it measures, and varies {why}, as soil or water "
+            'would. Name the air\'s temperature as in --column "HEADER=tmean"; if there is none, '
+            f'give --column "{header}=ignore".'
         )
 
 

@@ -102,8 +102,11 @@ def recognise(header: str) -> Column | None:
     """Work out what a header means, from the usual words in several languages."""
     header = header[:200]
     name = name_of(header)
+    if name == "hr" and "%" in header:  # humedad relativa, humidité relative
+        return Column("humidity", "%", rank=SYNONYM)
+    measured = re.search(r"[(\[] *(%|°[CF]?) *[)\]]", header)  # "DD (°)" is no day.
     for role, pattern in KEYS.items():
-        if re.fullmatch(pattern, name):
+        if re.fullmatch(pattern, name) and not measured:
             return Column(role, stated_unit(header, role), rank=OWN_NAME)
     for words, unit in _without_a_unit(_words(BRACKETS.sub(" ", header))):
         column = _from_words(words, unit, header)

@@ -1,6 +1,7 @@
 """A table's variables in standard units, with an account of where each came from."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -37,18 +38,24 @@ def _other_unit(values: Values, name: str) -> Unit | None:
     at, habit, air = values.source[name], values.habits[name], values.air_unit()
     column, header = values.columns[at], values.handles[at]
     given = column.stated or column.implied
+    tenths = air == "0.1 °C" and habit.whole_numbers
     if not column.stated:
         if name == "dewpoint" and air and (column.rank >= OWN_NAME or not given):
             given = air
         elif name == "humidity" and habit.sound.max() <= 1:
             given = "fraction"
-        elif air == "°F" and column.rank == OWN_NAME and given in SYSTEMS["°C"]:
-            given = ""  # Beside °F, a plain name does not promise a metric unit.
+        elif (air == "°F" or tenths) and column.rank in (OWN_NAME, USER) and given in SYSTEMS["°C"]:
+            given = ""  # Beside °F or tenths, a plain name does not promise the standard unit.
     unit = find_unit(given, name) if given else None
-    if unit and fits(habit, name, unit) and _usual(values, name, unit):
+    by_name = name == "precipitation" and not column.stated and column.rank == OWN_NAME
+    usual = partial(usual_units, habit, name, air == "°F" if air else None)
+    if unit and by_name and [each.name for each in usual()] == ["0.1 mm"]:
+        given, options = "", [unit, *usual()]  # Tenths, or one of the wettest places on Earth.
+    elif unit and fits(habit, name, unit) and _usual(values, name, unit):
         return unit
-    options = usual_units(habit, name, air == "°F" if air else None)
-    standard = [each for each in options if each.factor == 1 and not each.offset]
+    else:
+        options = usual()
+    standard = [each for each in options if each.factor == 1 and not each.offset and not tenths]
     if not column.stated and (len(options) == 1 or (standard and column.rank == USER)):
         unit = (standard or options)[0]
         why = "the only one that fits" if len(options) == 1 else f"that of {name}"

@@ -19,7 +19,8 @@ SAMPLE = 5000
 def locate(table: Table, columns: Mapping[int, Column], notes: list[str]) -> dict[str, int]:
     """Return the position of ``date``, or of the parts of one, and of any hour and minute."""
     top = table.cells.head(SAMPLE)
-    named = having(columns, "date") + having(columns, "day") + having(columns, "hour")
+    named = [at for role in ("date", "day", "hour") for at in having(columns, role)]
+    named += [] if having(columns, "year") else having(columns, "month")  # as 2000-01
     whole = [at for at in named if _holds(top[at], dates.WRITTEN) or _holds(top[at], ONE_NUMBER)]
     whole = [at for at in whole if columns[at].role != "hour" or len(whole) == 1]
     whole += [at for at in named if "ddd" in columns[at].stated + columns[at].implied]
@@ -48,6 +49,11 @@ def locate(table: Table, columns: Mapping[int, Column], notes: list[str]) -> dic
         found = parts | guessed
     elif {"year", "month"} <= set(parts):
         found = parts
+    elif "doy" in parts or {"month", "day"} <= set(parts):
+        raise InputError(
+            f"None of its columns ({listed(table.headers, 40)}) was recognised as the year. Name "
+            'it as in --column "HEADER=year", or add one: a year in a file\'s name is not read.'
+        )
     else:
         raise InputError(
             f"No dates were recognised among its columns ({listed(table.headers, 40)}). Name "

@@ -44,6 +44,11 @@ WRITTEN = re.compile(
 )
 # A cell that shows its row to be data: a written date, a year, or a date as one number.
 DATED = re.compile(rf"{WRITTEN.pattern}|[12]\d{{3}}(\.0)?|-?\d{{5,13}}(\.\d+)?", re.IGNORECASE)
+MOST_MISTYPED = 3
+
+
+class MixedOrders(InputError):
+    """Some dates are day first and others month first, so that no option reads them all."""
 
 
 def month_number(text: str) -> int | None:
@@ -282,8 +287,20 @@ def _from_words(
     short = open_order.any() and table.loc[open_order, "c"].median() < 100
     if short or (table["order"] != "ymd").any() and table[["a", "c"]].max(axis=None) < 100:
         notes.append("Two-digit years were taken to lie in the last hundred years.")
-    if len(stated) == 3 or not open_order.any():
-        return read(stated if len(stated) == 3 else "ymd")
+    if not open_order.any():
+        return read("ymd")
+    found = {order: read(order) for order in ["dmy", "mdy", "ymd"][: 2 + short]}
+    readable = pd.concat(found, axis=1).notna().any(axis=1)
+    against = {order: texts[readable & dates.isna()] for order, dates in found.items()}
+    if stated in ("dmy", "mdy"):
+        others = texts[found[stated].isna() & (found["dmy"].notna() | found["mdy"].notna())]
+        if len(others) > MOST_MISTYPED:
+            raise MixedOrders(
+                f"Column {header!r} has {len(others):,} dates that cannot be {stated}, such as "
+                f"{others.iloc[0]!r}, so others would have their day and month swapped."
+            )
+    if len(stated) == 3:
+        return read(stated)
     option = f'--column "{header}=date[dmy]" for day first or "{header}=date[mdy]" for month first'
     iso = table[table["order"] == "ymd"].dropna()
     if len(iso) > 12 and iso["c"].max() <= 12:
@@ -291,9 +308,7 @@ def _from_words(
             f"A spreadsheet has converted some dates in column {header!r} and left others, such as "
             f"{texts[open_order].iloc[0]!r}, so days and months may be swapped. Export it again."
         )
-    found = {order: read(order) for order in ["dmy", "mdy", "ymd"][: 2 + short]}
-    readable = pd.concat(found, axis=1).notna().any(axis=1)
-    fitting = [order for order, dates in found.items() if dates[readable].notna().all()]
+    fitting = [order for order in found if against[order].empty]
     if len(fitting) > 1:
         # The first of every month, for years on end, is not twelve days of each January; and a
         # two-digit year that changes daily is a day.
@@ -311,8 +326,11 @@ def _from_words(
     if len(fitting) > 1 and all(found[order].equals(found[fitting[0]]) for order in fitting):
         return found[fitting[0]]
     if not fitting:
-        one, other = (texts[readable & found[o].isna()].iloc[0] for o in ("dmy", "mdy"))
-        raise Doubt(f"Column {header!r} has both {one!r} and {other!r}. Give {option}.")
+        one, other = against["dmy"], against["mdy"]
+        both = f"Column {header!r} has both {one.iloc[0]!r} and {other.iloc[0]!r}."
+        if min(len(one), len(other)) > MOST_MISTYPED:
+            raise MixedOrders(f"{both} Write its dates in one order, or save a file for each.")
+        raise Doubt(f"{both} Give {option}.")
     if len(fitting) > 1:
         raise Doubt(
             f"Dates such as {texts[open_order].iloc[-1]!r} in column {header!r} can be read in "

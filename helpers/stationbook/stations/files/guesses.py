@@ -47,7 +47,11 @@ def assign(unknown: Mapping[int, Unknown], suspects: list[int], company: Company
     """Say which suspects are which temperature, if the values support one answer."""
     said = [at for at in suspects if "temperature" in unknown[at].tags]
     if unknown[suspects[0]].habit.step is None:
-        return _of_readings(unknown, said or suspects, bool(said), company)
+        # "Temperature" with a word that is not known may be any thermometer's.
+        sure = any("air" in unknown[at].words.lower() for at in said)
+        twins = [n for n in suspects for at in said if alike(unknown[n].habit, unknown[at].habit)]
+        among = [at for at in suspects if at in said or (at in twins and not sure)]
+        return _of_readings(unknown, among or suspects, bool(said), company)
     by_name = {unknown[at].kind: at for at in said}
     if said and "" not in by_name and len(by_name) == len(said):
         return by_name
@@ -89,6 +93,13 @@ def companions(
     return (
         new if in_place and all(unknown[at].kind in ("", kind) for kind, at in new.items()) else {}
     )
+
+
+def alike(one: Habit, other: Habit) -> bool:
+    """Tell whether two columns could be thermometers at one place, in one unit."""
+    close = abs(one.median - other.median) < 2 * one.spread + 5
+    days = pd.concat([one.days, other.days], axis=1, join="inner").to_numpy()
+    return close and one.spread / 2 < other.spread < 2 * one.spread and correlation(*days.T) > 0.7
 
 
 def likeness(column: Unknown) -> str:

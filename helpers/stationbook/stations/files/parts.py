@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from stationbook.errors import InputError, listed
+from stationbook.stations.files.dates import MixedOrders
 from stationbook.stations.files.doubts import reading
 from stationbook.stations.files.hints import Hints, plain
 from stationbook.stations.files.layouts import check_size, unpack
@@ -40,7 +41,10 @@ def read_together(readers: Mapping[str, Reader]) -> list[Station]:
     for group in groups.values():
         source = span_of(list(group))
         with reading(source):
-            whole = _as_one(list(group.values()))
+            try:
+                whole = _as_one(list(group.values()))
+            except MixedOrders:  # Each file must then settle its own order.
+                whole = None
             if whole:
                 note = f"Joined end to end: {listed(group)}."
                 station = whole.station()

@@ -184,7 +184,7 @@ def unnamed(
                 f'--column "HEADER={next(iter(found))}[UNIT]".'
             )
     ranges = [
-        "{!r} ({:.4g} to {:.4g})".format(
+        "{!r} (most days {:.4g} to {:.4g})".format(
             handles[at], *unknown[at].habit.days.quantile([0.02, 0.98])
         )
         for at in suspects[:12]

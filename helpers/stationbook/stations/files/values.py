@@ -30,6 +30,8 @@ PLUMBING = re.compile(
     r"|(flag|attributes|_cd|_source)$|^qn?_"
 )
 MOST_UNKNOWN = 60
+# Codes for missing that are ordinary values of other variables.
+NINES = dict.fromkeys(AIR, (99.0, 99.9)) | {"precipitation": (9.99, 99.9)}
 
 
 class Values:
@@ -113,8 +115,8 @@ class Values:
         values = values.replace(dict(self.provider.codes.get(name, {})))
         if name in self.provider.lost_thousand:
             values = values.mask(values < 300, values + 1000)
-        too_warm = (99, 99.9) if self.provider is ANYONE and name in AIR else ()
-        coded = missing_codes(values, (*self.provider.missing, *too_warm))
+        nines = NINES.get(name, ()) if self.provider is ANYONE else ()
+        coded = missing_codes(values, (*self.provider.missing, *nines))
         if self.provider is ANYONE and coded.any():
             codes = ", ".join(f"{code:g}" for code in values[coded].unique())
             self.notes.append(f"In column {header!r}, {codes} was taken to mean missing.")

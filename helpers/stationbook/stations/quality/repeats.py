@@ -103,7 +103,11 @@ def stuck(values: pd.Series, variable: str) -> pd.Series:
 def stuck_sensors(data: pd.DataFrame, step: Step) -> pd.DataFrame:
     """Mark the runs of one value in every variable that can stick."""
     names = [name for name in data if VARIABLES[name].can_stick]
-    return pd.DataFrame({name: stuck(data[name], name) for name in names}, data.index)
+    bad = {name: stuck(data[name], name) for name in names}
+    if "precipitation" in data and step == "day":  # No downpour comes three times alike.
+        rain = data["precipitation"]
+        bad["precipitation"] = (rain > 50) & (rain.groupby(runs(rain)).transform("size") >= 3)
+    return pd.DataFrame(bad, data.index)
 
 
 def copies(data: pd.DataFrame, step: Step) -> pd.DataFrame:

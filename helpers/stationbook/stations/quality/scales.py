@@ -1,4 +1,4 @@
-"""Stretches of a temperature that were written in another unit."""
+"""Stretches of a temperature, or of rain, that were written in another unit."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stationbook.stations.quality.climate import MAD_TO_SD, seasonal_median, spread
+from stationbook.stations.quality.climate import MAD_TO_SD, runs, seasonal_median, spread
 from stationbook.stations.variables import AIR, STEPS_PER_YEAR, Step
 
 # How to mend each mistake, and the least that it must have moved a stretch, in °C.
@@ -53,7 +53,23 @@ def other_units(data: pd.DataFrame, step: Step) -> pd.DataFrame:
             mistake[rows] = repair
             for name, element in elements.items():  # The clearest shows the way for the rest.
                 bad[name][rows] |= element.gains(repair(element.values))[rows].sum() > 0
+    if "precipitation" in data:
+        bad["precipitation"] = _rain_in_tenths(data["precipitation"])
     return pd.DataFrame(bad, data.index)
+
+
+def _rain_in_tenths(rain: pd.Series) -> np.ndarray:
+    """Mark long runs of whole numbers, among decimals, with five times the season's rain."""
+    whole = rain[rain > 0] % 1 == 0
+    bad = pd.Series(False, rain.index)
+    run = runs(whole.astype(float))
+    long = whole & (whole.groupby(run).transform("size") >= FEWEST_ROWS)
+    for _, wet in whole[long].groupby(run[long]):
+        stretch = rain[wet.index[0] : wet.index[-1]].dropna()
+        rest = rain.drop(stretch.index)
+        normal = rest.groupby(rest.index.month).mean().reindex(stretch.index.month)
+        bad[stretch.index] = stretch.mean() > 5 * normal.mean() and whole.mean() < 0.7
+    return bad.to_numpy()
 
 
 def _beyond_weather(
