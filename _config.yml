@@ -47,6 +47,7 @@ sphinx:
     html_use_index: false
     myst_heading_anchors: 3
     napoleon_use_ivar: true
+    strip_signature_backslash: true # or a fitted attribute loses its last underscore
     nb_execution_raise_on_error: true
     nb_output_stderr: remove
     nb_render_markdown_format: myst

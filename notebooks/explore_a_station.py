@@ -332,8 +332,9 @@ if can_test:
 # %% [markdown] tags=["exercise"]
 # ### 1. When is persistence at its worst?
 #
-# From `next_step`, work out the MAE of persistence in each calendar month. Put the largest of them
-# in `worst_month_mae`. Is it the month in which the anomalies vary most?
+# From `next_step`, work out the MAE of persistence in each calendar month, all Januaries together.
+# Put the largest of the twelve in `worst_month_mae`. Is it the month in which the anomalies vary
+# most?
 
 # %% tags=["solution", "hide-cell"] answer="worst_month_mae"
 if can_test:

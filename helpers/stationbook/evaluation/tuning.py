@@ -71,8 +71,10 @@ class Tuned(MetaEstimatorMixin, RegressorMixin, BaseEstimator):
     cv_results_ : dict
         By candidate: ``params``, ``split<k>_test_score``, ``mean_test_score`` and
         ``rank_test_score``.
-    transformer_, target_transformer_ : transformer or None
+    transformer_ : transformer or None
         Fitted on all the rows.
+    target_transformer_ : transformer or None
+        Likewise.
 
     Examples
     --------

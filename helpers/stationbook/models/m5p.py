@@ -178,9 +178,12 @@ class M5P(RegressorMixin, BaseEstimator):
 
     Attributes
     ----------
-    feature_, threshold_, left_ : ndarray of shape (n_nodes,)
-        The pruned tree, root first. A row goes to node ``left_`` if its value of predictor
-        ``feature_`` is at most ``threshold_``, else to ``left_ + 1``. In a leaf ``feature_`` is -1.
+    feature_ : ndarray of shape (n_nodes,)
+        The predictor that each node of the pruned tree tests, root first; -1 in a leaf.
+    threshold_ : ndarray of shape (n_nodes,)
+        A row goes left if its value is at most this.
+    left_ : ndarray of shape (n_nodes,)
+        The node to the left; the one to the right is the next.
     n_node_samples_ : ndarray of shape (n_nodes,)
         The training rows that reach each node.
     coef_ : ndarray of shape (n_nodes, n_features)

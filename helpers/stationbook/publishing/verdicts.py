@@ -69,7 +69,7 @@ def overview(studies: Sequence[Study]) -> str:
         sentences.append(f"**The paper's own claim** {_tally(claims, CLAIMS)}.")
     openings = {
         "recipe": "Run **as the paper ran it**, the winning model",
-        "past_only": "Given **only past information**, but all that the baselines have, it",
+        "past_only": "Given **only past information**, it",
     }
     for key, opening in openings.items():
         if found := {s.name: contest(s.headline[key]) for s in studies if s.headline}:

@@ -28,8 +28,10 @@ class Station:
     data : pandas.DataFrame
         Floats on a complete index named ``date``, one column for each variable that has values.
     step : {"day", "week", "month"}
-    source, credit : str
-        Where the record came from and whom to thank, for display.
+    source : str
+        Where the record came from, for display.
+    credit : str
+        Whom to thank for it.
     kind : {"observations", "reanalysis", "unknown"}
     notes : tuple of str
         Everything that was converted, derived or masked, in plain sentences.
