@@ -41,6 +41,9 @@ def describe(value: Any) -> str:
         return " then ".join(describe(step) for _, step in steps)
     if isinstance(value, type) or inspect.isroutine(value):
         return value.__name__
+    if isinstance(value, slice):
+        ends = [value.start, value.stop, *([value.step] if value.step else [])]
+        return f"[{':'.join('' if end is None else str(end) for end in ends)}]"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {describe(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple | np.ndarray):
