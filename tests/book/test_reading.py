@@ -167,7 +167,9 @@ def test_the_book_knows_fahrenheit(browsing):
 
 def test_a_reports_pages_hold_no_second_copy_of_its_figures(report):
     page = (report / CHAPTER).read_text(encoding="utf-8")
+    front = (report / "index.html").read_text(encoding="utf-8")
     for file in [*report.glob("figures/*"), *report.glob("tables/*")]:
-        assert f"../{file.parent.name}/{file.name}" in page
+        link = f"{file.parent.name}/{file.name}"
+        assert f"../{link}" in page if file.name.startswith("lisbon_") else link in front
     assert not list(report.glob("_images/*"))
     assert b"image/png" not in (report / "_sources/notebooks/lisbon_split.ipynb").read_bytes()

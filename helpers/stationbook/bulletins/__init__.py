@@ -72,7 +72,7 @@ def forecast(
         The day from which the record's age is counted; by default ``as_of``, or the real one.
     max_age : int, optional
         Refuse a record whose last value is more days old than this.
-    **options
+    options : keywords
         Those of ``load``, for a record that is not yet a ``Station``.
 
     Examples
