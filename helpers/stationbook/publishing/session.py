@@ -87,6 +87,7 @@ class Session:
                 name = f"{report.name} {entry.id}" if len(reports) > 1 else entry.id
                 effort = report.request.parameters(entry)["effort"]
                 self._progress.add((report, entry.id), name, entry.id, effort)
+        self.engine.expect(len(self._progress))
         self._kernels = ThreadPoolExecutor(self.engine.slots)
         # A book has no pages to wait for, and its longest chapter may be on its last station.
         at_once = self.engine.slots + 1 if reports[0].with_pages else len(reports)
