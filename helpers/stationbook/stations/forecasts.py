@@ -7,7 +7,7 @@ import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.stations.files import dates
-from stationbook.stations.files.columns import name_of, recognise
+from stationbook.stations.files.columns import bare_name, recognise
 from stationbook.stations.files.layouts import check_size, unpack
 from stationbook.stations.files.numbers import missing_codes, to_numbers, uses_decimal_comma
 from stationbook.stations.files.table import Table, find_table, from_frame
@@ -89,7 +89,7 @@ def _table(source: str | Path | pd.DataFrame) -> Table:
 
 def _name(header: str) -> str:
     for role, pattern in reversed(ROLES.items()):
-        if re.fullmatch(pattern, name_of(header)):
+        if re.fullmatch(pattern, bare_name(header)):
             return role
     known = recognise(header)
     return known.role if known and known.role in ("date", *AIR) else header.strip()

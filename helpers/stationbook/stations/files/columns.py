@@ -72,7 +72,7 @@ class Column(NamedTuple):
     rank: int = 0
 
 
-def name_of(header: str) -> str:
+def bare_name(header: str) -> str:
     """Return a header's name without its unit, squashed."""
     return squash(re.split(r"[(\[（]", header, maxsplit=1)[0])
 
@@ -101,7 +101,7 @@ def stated_unit(header: str, role: str) -> str:
 def recognise(header: str) -> Column | None:
     """Work out what a header means, from the usual words in several languages."""
     header = header[:200]
-    name = name_of(header)
+    name = bare_name(header)
     if name == "hr" and "%" in header:  # humedad relativa, humidité relative
         return Column("humidity", "%", rank=SYNONYM)
     measured = re.search(r"[(\[] *(%|°[CF]?) *[)\]]", header)  # "DD (°)" is no day.

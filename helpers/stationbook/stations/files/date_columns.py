@@ -8,7 +8,7 @@ import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.stations.files import dates
-from stationbook.stations.files.columns import USER, Column, having, name_of
+from stationbook.stations.files.columns import USER, Column, bare_name, having
 from stationbook.stations.files.table import Table
 
 PARTS = ("year", "month", "day", "doy", "hour", "minute")
@@ -30,7 +30,7 @@ def locate(table: Table, columns: Mapping[int, Column], notes: list[str]) -> dic
             minutes = role == "month" and "month" in parts  # as in YY MM DD hh mm
             parts.setdefault("minute" if minutes else role, at)
     for at in (at for at in having(columns, "date") if at not in whole):
-        clock = _holds(top[at], dates.CLOCK) or name_of(table.headers[at]) == "time"
+        clock = _holds(top[at], dates.CLOCK) or bare_name(table.headers[at]) == "time"
         parts.setdefault("hour" if clock else "day", at)
     if "day" in parts and "month" not in parts and _numbers(top[parts["day"]]).max() > 31:
         parts["doy"] = parts.pop("day")
@@ -136,7 +136,7 @@ def _unnamed_time(
         at = max(known.values()) + 1
         if role in known or at not in top or top[[*known.values()]].duplicated().mean() < 0.3:
             continue
-        if at not in free and name_of(table.headers[at]) != "min":
+        if at not in free and bare_name(table.headers[at]) != "min":
             break
         values = _numbers(top[at].str.replace(r"\s*(UTC|GMT|Z|h)\s*$", "", regex=True))
         if role == "hour" and (values % 100).isin(range(0, 60, 5)).all():

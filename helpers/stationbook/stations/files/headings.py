@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from stationbook.stations.files.columns import BARE, KEYS, name_of, recognise
+from stationbook.stations.files.columns import BARE, KEYS, bare_name, recognise
 from stationbook.stations.files.dates import CLOCK, WRITTEN, month_number
 from stationbook.stations.files.numbers import BLANK, NUMBER
 
@@ -43,7 +43,7 @@ def best_heading(above: Sequence[Row], data: Sequence[Row]) -> Heading | None:
         narrow = filled(names) <= max(map(len, data)) + 1 or not names[width]  # notes at the side
         fits = narrow and len(names) >= width - 1 and filled(names) >= width / 2
         if len(roles) >= 2 or by_month or (wordy and fits):
-            distinct = len(set(map(name_of, names)) - {""})
+            distinct = len(set(map(bare_name, names)) - {""})
             found.append(Heading(len(roles) + 12 * by_month, distinct, names, row))
     return max(found, key=lambda heading: heading[:2], default=None)
 
@@ -93,7 +93,10 @@ def _over_every_value(names: list[str], data: Sequence[Row], width: int) -> list
     if len(names) != width - 1 or any(len(row) < width for row in data):
         return names
     first = recognise(names[0])
-    if all(CLOCK.fullmatch(row[1]) for row in data) and name_of(names[min(1, width - 2)]) != "time":
+    if (
+        all(CLOCK.fullmatch(row[1]) for row in data)
+        and bare_name(names[min(1, width - 2)]) != "time"
+    ):
         return [names[0], "time", *names[1:]]
     counted = [row[0] for row in data] == [str(n + 1) for n in range(len(data))]
     dated = all(WRITTEN.fullmatch(row[0]) for row in data) and first and first.role not in KEYS

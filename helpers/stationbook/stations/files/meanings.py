@@ -10,8 +10,8 @@ from stationbook.stations.files.columns import (
     SYNONYM,
     VAGUE,
     Column,
+    bare_name,
     kind_of,
-    name_of,
     recognise,
     stated_unit,
 )
@@ -32,7 +32,7 @@ def propose(
     if named and len(roles & {"tmin", "tmax"}) == 1:
         # Beside a named temperature, a lone "HI" or "Min" is as likely to be something else.
         found |= {at: None for at, column in air.items() if column.rank == BARE}
-    names = [name_of(header) for header in table.headers]
+    names = [bare_name(header) for header in table.headers]
     alone = not any(column and column.role in VARIABLES for column in found.values())
     if alone and "value" in names:
         found[names.index("value")] = _from_title(f"{table.title}\n{name}", notes)

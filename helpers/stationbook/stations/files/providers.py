@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, get_args
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.stations.files.columns import ROLES, Column, name_of, split_meaning, stated_unit
+from stationbook.stations.files.columns import ROLES, Column, bare_name, split_meaning, stated_unit
 from stationbook.stations.files.numbers import MISSING
 from stationbook.stations.files.table import Table
 from stationbook.stations.files.units import find_unit, squash
@@ -69,7 +69,7 @@ class Provider:
 
     def column(self, headers: Sequence[str], at: int) -> Column | None:
         """Return what this provider means by one of a table's headers, if it lists it."""
-        name = name_of(headers[at])
+        name = bare_name(headers[at])
         twins = [n for n, other in enumerate(headers) if other == headers[at]]
         if len(twins) == len(self.repeated.get(name, ())):
             role, unit = split_meaning(self.repeated[name][twins.index(at)])
@@ -96,7 +96,7 @@ def identify(table: Table) -> Provider:
     rows = table.cells.head(1 if table.named else 100).to_numpy()
     lines = "".join(" ".join(c.strip() for c in row if isinstance(c, str)) + "\n" for row in rows)
     if table.named:
-        names = list(filter(None, map(name_of, table.headers)))
+        names = list(filter(None, map(bare_name, table.headers)))
         text = f"{','.join(names)}\n{table.title}\n{lines}"
         return next(
             (each for each in known() if each.is_in([*names, *table.headers], text)), ANYONE
@@ -113,7 +113,7 @@ def units_by_decimals(cells: Mapping[str, pd.Series], headers: Sequence[str]) ->
         places = [len(re.sub(r"^[^.,]*.?", "", text.strip())) for text in texts - {"0", "-9999"}]
         return max(places, default=None)
 
-    names = ",".join(map(name_of, headers))
+    names = ",".join(map(bare_name, headers))
     rain, air = decimals("precipitation"), decimals("tmax", "tmin", "tmean")
     if rain == 2 or (air == 0 and (rain or (rain is None and names.startswith("station,name")))):
         return {"°C": "°F", "mm": "inch", "m/s": "mph"}

@@ -10,7 +10,7 @@ import pandas as pd
 from stationbook.errors import InputError, listed
 from stationbook.stations import quality, subdaily
 from stationbook.stations.files import date_columns, selection, steps, units
-from stationbook.stations.files.columns import Column, having, name_of
+from stationbook.stations.files.columns import Column, bare_name, having
 from stationbook.stations.files.conversion import in_standard_units
 from stationbook.stations.files.doubts import Doubt
 from stationbook.stations.files.hints import Hints
@@ -153,9 +153,9 @@ class Reader:
 
     def _flagged(self, at: int, flag: Flag) -> pd.Series:
         headers, cells = self.table.headers, self.table.cells
-        pattern = flag.header.replace("{}", name_of(headers[at]))
+        pattern = flag.header.replace("{}", bare_name(headers[at]))
         for other in [*range(at + 1, len(headers)), *range(at)]:
-            if any(re.fullmatch(pattern, name(headers[other])) for name in (name_of, squash)):
+            if any(re.fullmatch(pattern, name(headers[other])) for name in (bare_name, squash)):
                 flags = cells[other].dropna().unique()
                 return cells[other].isin([f for f in flags if re.search(flag.bad, f.strip())])
         return pd.Series(False, index=cells.index)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from stationbook.errors import InputError
-from stationbook.stations.files.columns import KEYS, name_of, recognise
+from stationbook.stations.files.columns import KEYS, bare_name, recognise
 from stationbook.stations.files.dates import month_number
 from stationbook.stations.files.table import Table
 
@@ -19,7 +19,7 @@ def one_row_a_date(table: Table) -> Table:
     """Unfold one column a month or a day, and spread one row a variable; leave others alone."""
     if not table.named:
         return _unnamed_months(table)
-    names = [name_of(header) for header in table.headers]
+    names = [bare_name(header) for header in table.headers]
     roles = {at: each.role for at, each in enumerate(map(recognise, table.headers)) if each}
     keys = {at: role for at, role in roles.items() if role in KEYS}
     days = {at: n for at, name in enumerate(names) if (n := _day_number(name))}
@@ -33,7 +33,7 @@ def one_row_a_date(table: Table) -> Table:
 
 def _find(pattern: str, table: Table) -> int | None:
     found = (
-        at for at, header in enumerate(table.headers) if re.fullmatch(pattern, name_of(header))
+        at for at, header in enumerate(table.headers) if re.fullmatch(pattern, bare_name(header))
     )
     return next(found, None)
 

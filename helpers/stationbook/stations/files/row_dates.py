@@ -7,7 +7,7 @@ import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.stations.files import dates, steps
-from stationbook.stations.files.columns import USER, Column, name_of
+from stationbook.stations.files.columns import USER, Column, bare_name
 from stationbook.stations.files.hints import handle
 from stationbook.stations.files.table import Table
 
@@ -53,10 +53,10 @@ def _from_one_column(table: Table, column: Column | None, at: int, notes: list[s
 
 
 def _report_undated(table: Table, undated: pd.Series, notes: list[str]) -> None:
-    header = [name for name in map(name_of, table.headers) if name]
+    header = [name for name in map(bare_name, table.headers) if name]
     rows = table.cells.loc[undated.index[:1000]]
     for _, row in rows.iterrows():
-        names = [name for name in map(name_of, row.dropna()) if name]
+        names = [name for name in map(bare_name, row.dropna()) if name]
         starts_alike = len(set(names[:3]) & set(header)) > 1 or names[:1] == header[:1]
         if len(set(names) & set(header)) > 1 and starts_alike and names != header:
             raise InputError(f"A second table starts in it, headed {listed(row.dropna())}.")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from stationbook.errors import listed
-from stationbook.stations.files.columns import Column, having, name_of
+from stationbook.stations.files.columns import Column, bare_name, having
 from stationbook.stations.files.doubts import Doubt
 from stationbook.stations.files.hints import Hints, plain
 from stationbook.stations.files.table import Table
@@ -14,7 +14,7 @@ from stationbook.stations.files.table import Table
 
 def labels(table: Table, columns: Mapping[int, Column]) -> list[int]:
     """List the columns that are headed as a station's, those with names before those with ids."""
-    names = [at for at, header in enumerate(table.headers) if name_of(header).endswith("name")]
+    names = [at for at, header in enumerate(table.headers) if bare_name(header).endswith("name")]
     return list(dict.fromkeys(names + having(columns, "station")))
 
 

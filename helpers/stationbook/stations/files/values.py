@@ -8,7 +8,7 @@ import pandas as pd
 
 from stationbook.errors import InputError, listed
 from stationbook.stations.files import guesses
-from stationbook.stations.files.columns import Column, name_of
+from stationbook.stations.files.columns import Column, bare_name
 from stationbook.stations.files.doubts import Doubt
 from stationbook.stations.files.habits import Habit
 from stationbook.stations.files.hints import Hints, handle
@@ -129,7 +129,7 @@ class Values:
 
     def _share_of_daylight(self) -> pd.Series | float:
         for at, header in enumerate(self.table.headers):
-            if re.fullmatch(self.provider.daylight, name_of(header)):
+            if re.fullmatch(self.provider.daylight, bare_name(header)):
                 return to_numbers(self.table.cells[at], "", self._comma)[0] / 86_400
         return float("nan")
 
