@@ -79,6 +79,13 @@ def test_a_weather_models_other_variables_are_no_predictions(record, table):
     assert judge(record, guidance, target="tmin").models == ["forecast"]
 
 
+@pytest.mark.parametrize("code", [-999, -888, -99.99, 32767])
+def test_a_missing_value_code_is_a_blank(record, table, code):
+    coded = table.assign(predicted=[code, *table["predicted"][1:]])
+    found, expected = (judge(record, each, target="tmin") for each in (coded, table[1:]))
+    pd.testing.assert_frame_equal(found.summary, expected.summary)
+
+
 def test_baselines_learn_nothing_from_the_predicted_period(record, table):
     changed = record.data.copy()
     changed.loc["2016":, ["tmin", "tmean", "tmax"]] += 1

@@ -9,7 +9,12 @@ from stationbook.errors import InputError, listed
 from stationbook.stations.files import dates
 from stationbook.stations.files.columns import bare_name, recognise
 from stationbook.stations.files.layouts import check_size, unpack
-from stationbook.stations.files.numbers import missing_codes, to_numbers, uses_decimal_comma
+from stationbook.stations.files.numbers import (
+    MISSING,
+    missing_codes,
+    to_numbers,
+    uses_decimal_comma,
+)
 from stationbook.stations.files.table import Table, find_table, from_frame
 from stationbook.stations.files.units import find_unit
 from stationbook.stations.variables import AIR, Step
@@ -27,7 +32,6 @@ ROLES = {
     "station": "station",
 }
 LABELS = ("model", "target", "station")
-MISSING = (-9999, -999.9, -999, -99.9, -99, 999, 999.9, 9999, 9999.9)
 FREQUENCIES = {"day": "D", "week": "W", "month": "M"}
 
 
